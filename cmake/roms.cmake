@@ -4,6 +4,10 @@ file(MAKE_DIRECTORY ${ROM_DIR})
 find_program(CA65 ca65 REQUIRED)
 find_program(LD65 ld65 REQUIRED)
 find_program(PASMO pasmo REQUIRED)
+foreach(tool as ld nm objcopy)
+    string(TOUPPER ${tool} name)
+    find_program(MIPS_${name} NAMES mips-linux-gnu-${tool} mips64-elf-${tool} REQUIRED)
+endforeach()
 
 # Whatever lies beside a source file, or in its system's folder, may be included by it.
 function(rom_inputs result source)
@@ -45,6 +49,26 @@ function(add_pasmo_rom file source)
         OUTPUT ${ROM_DIR}/${file} ${ROM_DIR}/${name}.sym
         COMMAND ${PASMO} -I ${here} -I ${folder} ${ARGN} --bin ${here}/${source} ${ROM_DIR}/${file} ${ROM_DIR}/${name}.sym
         DEPENDS ${inputs}
+        VERBATIM)
+    register_rom(${file})
+endfunction()
+
+# add_mips_rom(n64-demo.z64 demo/main.s rom.ld [--defsym NAME=1 ...]) likewise, and keeps n64-demo.elf, with line numbers.
+function(add_mips_rom file source layout)
+    set(here ${CMAKE_CURRENT_LIST_DIR})
+    get_filename_component(name ${file} NAME_WE)
+    get_filename_component(folder ${here}/${source} DIRECTORY)
+    rom_inputs(inputs ${here}/${source})
+    set(stem ${ROM_DIR}/${name})
+    add_custom_command(
+        OUTPUT ${ROM_DIR}/${file} ${stem}.sym ${stem}.elf
+        COMMAND ${MIPS_AS} -g -EB -march=vr4300 -mabi=o64 -G0 --fatal-warnings -I ${here} -I ${folder} ${ARGN}
+                -o ${stem}.o ${here}/${source}
+        COMMAND ${MIPS_LD} -EB -T ${here}/${layout} -o ${stem}.elf ${stem}.o
+        COMMAND ${MIPS_OBJCOPY} -O binary ${stem}.elf ${ROM_DIR}/${file}
+        COMMAND ${CMAKE_COMMAND} -DNM=${MIPS_NM} -DELF=${stem}.elf -DOUTPUT=${stem}.sym
+                -P ${CMAKE_SOURCE_DIR}/cmake/elf_labels.cmake
+        DEPENDS ${inputs} ${here}/${layout} ${CMAKE_SOURCE_DIR}/cmake/elf_labels.cmake
         VERBATIM)
     register_rom(${file})
 endfunction()
