@@ -1,0 +1,28 @@
+/* Disk image files, to and from the layout of disk.h. */
+#pragma once
+
+#include "media/disk.h"
+
+typedef enum {
+    DISK_FORMAT_NONE,
+    DISK_FORMAT_SSD, /* Acorn DFS, one side */
+    DISK_FORMAT_DSD,
+    DISK_FORMAT_ADF, /* Acorn ADFS S and M; L too, when it is that large */
+    DISK_FORMAT_ADL,
+    DISK_FORMAT_DSK, /* CPCEMU */
+    DISK_FORMAT_EXTENDED_DSK,
+} disk_format_t;
+
+/* By a signature or a sound catalogue alone, for a system's `detect`. */
+disk_format_t disk_detect(const uint8_t *file, size_t size);
+/* Without the dot, in any case. */
+disk_format_t disk_format_of_extension(const char *extension);
+/* The format that disk_decode takes a file for: a signature decides, then the extension, then the catalogue. */
+disk_format_t disk_format_of_file(const uint8_t *file, size_t size, const char *extension);
+const char *disk_format_name(disk_format_t format);
+const char *disk_format_extension(disk_format_t format);
+
+/* Replaces `disk`, which is empty after a failure (invalid_disk). An empty file with a known extension is a blank. */
+bool disk_decode(const uint8_t *file, size_t size, const char *extension, buffer_t *disk, failure_t *failure);
+/* Replaces `file`. It fails (format_too_simple) rather than leave out anything that a controller could read. */
+bool disk_encode(const buffer_t *disk, disk_format_t format, buffer_t *file, failure_t *failure);
