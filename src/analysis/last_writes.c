@@ -24,11 +24,23 @@ static found_write_t *add_write(finder_t *finder, hit_record_t hit, const proces
     return write;
 }
 
+/* A wide write may change only bytes beside those that were asked about. */
+static bool changes_range(const finder_t *finder, const hit_record_t *record) {
+    const write_search_t *search = finder->search;
+    uint32_t start = finder->memory->bus ? record->address : place_offset(record->place);
+    uint64_t changed = record->value ^ record->old_value;
+    for (unsigned i = 0; i < record->size; i++) {
+        unsigned byte = finder->shadow->machine->system->big_endian ? record->size - 1 - i : i;
+        if (start + i - search->first < search->length && (uint8_t)(changed >> 8 * byte)) return true;
+    }
+    return record->size == 1 && changed;
+}
+
 static bool on_write(void *context, const hit_t *hit) {
     finder_t *finder = context;
     if (hit_is_idle_access(hit)) return false;
     hit_record_t record = hit_record(hit);
-    if (!finder->search->only_changes || record.value != record.old_value) add_write(finder, record, hit->cpu);
+    if (!finder->search->only_changes || changes_range(finder, &record)) add_write(finder, record, hit->cpu);
     return false;
 }
 

@@ -47,7 +47,8 @@ static bool on_hit(void *context, const hit_t *hit) {
     } else if ((hit->access->traits & ACCESS_DUMMY) && memory->bytes) {
         return false;
     }
-    add_one(tally_for(counters, memory, place_offset(hit->place), kind), machine->cycle & CYCLE_MASK);
+    for (unsigned i = 0; i < hit_size(hit); i++)
+        add_one(tally_for(counters, memory, place_offset(hit->place) + i, kind), machine->cycle & CYCLE_MASK);
     return false;
 }
 

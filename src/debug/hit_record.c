@@ -4,6 +4,12 @@ expression_context_t hit_context_at_rest(const processor_t *cpu) {
     return (expression_context_t){cpu->machine, cpu, .place = PLACE_NONE, .instruction_address = processor_pc(cpu)};
 }
 
+static int64_t stored_value(const machine_t *machine, const uint8_t *bytes, unsigned size) {
+    uint64_t value = 0;
+    for (unsigned i = 0; i < size; i++) value = value << 8 | bytes[machine->system->big_endian ? i : size - 1 - i];
+    return (int64_t)value;
+}
+
 expression_context_t hit_context(const hit_t *hit) {
     const machine_t *machine = hit->cpu->machine;
     expression_context_t context = {
@@ -16,9 +22,11 @@ expression_context_t hit_context(const hit_t *hit) {
     };
     const memory_t *storage = hit->place == PLACE_NONE ? NULL : &machine->memories[place_memory(hit->place)];
     /* Peeking a register in the middle of an access to it could give anything. */
-    if (storage && storage->bytes) context.value = context.old_value = storage->bytes[place_offset(hit->place)];
+    if (storage && storage->bytes)
+        context.value = context.old_value =
+            stored_value(machine, storage->bytes + place_offset(hit->place), hit_size(hit));
     if (!hit->access) return context;
-    context.value = hit->access->value;
+    context.value = (int64_t)hit->access->value;
     context.is_write = hit->kind == HOOK_WRITE;
     context.is_read = hit->kind == HOOK_READ;
     context.is_dma = hit->access->traits & ACCESS_DMA;
@@ -34,6 +42,7 @@ hit_record_t hit_record(const hit_t *hit) {
         .kind = hit->kind,
         .processor = cpu->index,
         .through = hit->through->index,
+        .size = hit_size(hit),
         .value = context.value,
         .old_value = context.old_value,
         .traits = hit->access ? hit->access->traits : 0,

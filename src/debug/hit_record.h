@@ -7,7 +7,8 @@
 typedef struct {
     hook_kind_t kind; /* 0 for none */
     uint8_t processor, through;
-    uint8_t value, old_value, traits, mode;
+    uint8_t size, traits, mode;
+    uint64_t value, old_value;
     uint32_t address;
     place_t place;
     uint32_t pc; /* the instruction that made the access, or that is about to run */

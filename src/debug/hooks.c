@@ -1,10 +1,17 @@
 #include "debug/hooks.h"
 
+static bool overlaps(uint32_t start, const hit_t *hit, uint32_t first, uint32_t last) {
+    return start <= last && start + (hit_size(hit) - 1) >= first;
+}
+
 static bool in_range(const hook_t *hook, const hit_t *hit) {
     if (!hook->memory || !(hit->kind & FLAGS_WATCH)) return true;
-    if (hook->memory == hit->through && hit->address >= hook->first && hit->address <= hook->last) return true;
-    return hit->place != PLACE_NONE && place_memory(hit->place) == hook->memory->index &&
-           place_offset(hit->place) >= hook->first && place_offset(hit->place) <= hook->last;
+    if (hook->memory == hit->through && overlaps(hit->address, hit, hook->first, hook->last)) return true;
+    if (hit->place == PLACE_NONE) return false;
+    if (hook->fixed_place != PLACE_NONE)
+        return overlaps(hit->place, hit, hook->fixed_place, hook->fixed_place + (hook->last - hook->first));
+    return place_memory(hit->place) == hook->memory->index &&
+           overlaps(place_offset(hit->place), hit, hook->first, hook->last);
 }
 
 static bool concerns(const hook_t *hook, const hit_t *hit) {
@@ -134,6 +141,8 @@ static void set_switches(hooks_t *hooks, const hook_t *hook) {
 
 int hooks_add(hooks_t *hooks, hook_t hook) {
     hook.id = ++hooks->last_id;
+    const bus_t *bus = hook.memory ? hook.memory->bus : NULL;
+    hook.fixed_place = bus ? bus_fixed_place(bus, hook.first, hook.last) : PLACE_NONE;
     LIST_ADD(&hooks->list, hook);
     set_flags(hooks->machine, &hook);
     set_switches(hooks, &hook);

@@ -34,6 +34,9 @@ typedef struct {
     const char *source, *text;     /* HOOK_LOG; HOOK_HALT has the instruction as `text` */
 } hit_t;
 
+/* How many bytes from `address` and `place` upwards it concerns. */
+static inline unsigned hit_size(const hit_t *hit) { return hit->access && hit->access->size ? hit->access->size : 1; }
+
 typedef struct {
     unsigned kinds;
     /* Limits reads, writes and execution to a range. NULL is everywhere, which slows the machine down. */
@@ -49,6 +52,7 @@ typedef struct {
     void *context;
 
     int id;
+    place_t fixed_place; /* of `first`, if the range of an address space stands for its bytes; else PLACE_NONE */
     uint64_t heard[MACHINE_MAX_PROCESSORS]; /* 1 + the count of the latest instruction that it was told of */
 } hook_t;
 

@@ -70,6 +70,7 @@ void profiler_catch_up(profiler_t *profiler, const processor_t *cpu) {
 
 static void take_up_stack(profiler_t *profiler, const processor_t *cpu, size_t depth) {
     while (profiler->open_count) leave(profiler, false);
+    profiler->thread = cpu->thread;
     profiler->open[profiler->open_count++] = (open_call_t){0};
     for (size_t i = 0; i < depth; i++) enter(profiler, &cpu->calls[i], false);
 }
@@ -85,6 +86,7 @@ static bool on_hit(void *context, const hit_t *hit) {
     profiler_t *profiler = context;
     const processor_t *cpu = hit->cpu;
     profiler_catch_up(profiler, cpu);
+    if (cpu->thread != profiler->thread) take_up_stack(profiler, cpu, cpu->call_depth - (hit->kind != HOOK_UNWOUND));
     if (hit->kind == HOOK_UNWOUND) {
         while (profiler->open_count > cpu->call_depth + 1) leave(profiler, true);
         return false;

@@ -28,6 +28,7 @@ typedef struct {
     open_call_t open[CALL_STACK_DEPTH + 1]; /* the top level, then the processor's calls */
     size_t open_count;
     uint64_t clock, total_cycles;
+    uint32_t thread; /* that `open` belongs to */
 } profiler_t;
 
 /* Adds a hook and returns its id. It goes on from where it was; if that is not here, call profiler_time_jumped. */

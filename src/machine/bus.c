@@ -7,7 +7,9 @@
 
 static uint32_t page_size(const bus_t *bus) { return 1u << bus->page_bits; }
 
-static size_t page_count(const bus_t *bus) { return (size_t)(bus->address_mask >> bus->page_bits) + 1; }
+static size_t page_count(const bus_t *bus) {
+    return bus->translation ? 1 : (size_t)(bus->address_mask >> bus->page_bits) + 1;
+}
 
 static void flag_page(const bus_t *bus, size_t index) {
     const page_watch_t watch = bus->watches[index];
@@ -85,7 +87,47 @@ void bus_unmap(bus_t *bus, uint32_t address, uint32_t length) {
     for (uint32_t i = 0; i < length >> bus->page_bits; i++) set_page(bus, (address >> bus->page_bits) + i, page);
 }
 
+const bus_page_t *bus_translated_page(const bus_t *bus, uint32_t address) {
+    int64_t physical = bus->translation->physical_address(bus->machine, address);
+    if (physical < 0 || physical > bus->physical->address_mask) return bus->pages;
+    return &bus->physical->pages[physical >> bus->page_bits];
+}
+
+static int64_t find_virtual_address(const bus_t *bus, place_t place, uint64_t from) {
+    int64_t lowest = -1;
+    for (int64_t at = bus_find_address(bus->physical, place, 0); at >= 0;
+         at = bus_find_address(bus->physical, place, at + 1)) {
+        int64_t address = bus->translation->virtual_address(bus->machine, (uint32_t)at, from);
+        if (address >= 0 && (lowest < 0 || address < lowest)) lowest = address;
+    }
+    return lowest;
+}
+
+place_t bus_fixed_place(const bus_t *bus, uint32_t first, uint32_t last) {
+    if (!bus->fixed_last || first < bus->fixed_first || last > bus->fixed_last) return PLACE_NONE;
+    place_t place = bus_place(bus, first);
+    return place != PLACE_NONE && bus_place(bus, last) - place == last - first ? place : PLACE_NONE;
+}
+
+static void flag_virtual_range(const bus_t *bus, uint32_t first, uint32_t last, uint8_t flags) {
+    for (uint64_t address = first, end; address <= last; address = end) {
+        const bus_page_t *page = bus_page(bus, (uint32_t)address);
+        end = MIN(address | (page_size(bus) - 1), last) + 1;
+        if (page->place == PLACE_NONE) continue;
+        for (uint64_t at = address; at < MIN(end, address + page->mask + 1); at++)
+            page->flags[at & page->mask] |= flags;
+    }
+}
+
+void bus_translation_changed(bus_t *bus, uint32_t first, uint32_t last) {
+    for (size_t i = 0; i < bus->watched_ranges.count; i++) {
+        watched_range_t range = bus->watched_ranges.items[i];
+        flag_virtual_range(bus, MAX(first, range.first), MIN(last, range.last), range.flags);
+    }
+}
+
 int64_t bus_find_address(const bus_t *bus, place_t place, uint64_t from) {
+    if (bus->translation) return find_virtual_address(bus, place, from);
     for (size_t index = from >> bus->page_bits; index < page_count(bus); index++) {
         const bus_page_t *page = &bus->pages[index];
         if (page->place == PLACE_NONE || place - page->place > page->mask) continue;
@@ -96,6 +138,11 @@ int64_t bus_find_address(const bus_t *bus, place_t place, uint64_t from) {
 }
 
 void bus_watch(bus_t *bus, uint32_t first, uint32_t last, uint8_t flags) {
+    if (bus->translation) {
+        LIST_ADD(&bus->watched_ranges, (watched_range_t){first, last, flags});
+        flag_virtual_range(bus, first, last, flags);
+        return;
+    }
     if (!bus->watches) bus->watches = alloc_zeroed(page_count(bus) * sizeof *bus->watches);
     last = MIN(last, bus->address_mask);
     for (size_t index = first >> bus->page_bits; index <= last >> bus->page_bits; index++) {
@@ -120,6 +167,7 @@ void bus_forget_watches(bus_t *bus) {
     for (size_t index = 0; bus->watches && index < page_count(bus); index++) free(bus->watches[index].by_offset);
     free(bus->watches);
     bus->watches = NULL;
+    bus->watched_ranges.count = 0;
 }
 
 void bus_refresh_patches(bus_t *bus) {
@@ -141,11 +189,20 @@ bus_t *bus_create(machine_t *machine, memory_t *memory, unsigned address_bits, u
     return bus;
 }
 
+bus_t *bus_create_virtual(memory_t *memory, bus_t *physical, const bus_translation_t *translation) {
+    bus_t *bus = bus_create(physical->machine, memory, physical->page_bits, physical->page_bits);
+    bus->address_mask = UINT32_MAX;
+    bus->translation = translation;
+    bus->physical = physical;
+    return bus;
+}
+
 void bus_destroy(bus_t *bus) {
     if (!bus) return;
     for (size_t index = 0; bus->patched_pages && index < page_count(bus); index++) free(bus->patched_pages[index]);
     free(bus->patched_pages);
     bus_forget_watches(bus);
+    free(bus->watched_ranges.items);
     free(bus->unmapped_flags);
     free(bus->pages);
     free(bus);

@@ -73,4 +73,9 @@ typedef struct {
     /* How many bytes of data the instruction at pc is about to touch, and where; 0 if none. */
     int (*effective_address)(const void *core, const uint8_t bytes[CPU_LONGEST_INSTRUCTION], cpu_peek_t peek,
                              void *context, uint32_t *address);
+
+    /* Calls leave their return address in a register, so the call stack is kept by machine/linked_calls.h. */
+    bool links_calls;
+    /* Whether the instruction at pc follows a jump that has yet to take effect; NULL where none can. */
+    bool (*in_delay_slot)(const void *core);
 } cpu_model_t;

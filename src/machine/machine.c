@@ -39,6 +39,7 @@ machine_t *machine_allocate(const system_t *system, size_t board_size) {
 static memory_t *append_memory(machine_t *machine, memory_t description) {
     assert(machine->memory_count < MACHINE_MAX_MEMORIES && description.size);
     description.index = machine->memory_count++;
+    description.machine = machine;
     machine->memories[description.index] = description;
     return &machine->memories[description.index];
 }
@@ -63,6 +64,13 @@ bus_t *machine_add_bus(machine_t *machine, const char *name, const char *aliases
                                                          .processor = processor});
     memory->bus = bus_create(machine, memory, address_bits, page_bits);
     return memory->bus;
+}
+
+bus_t *machine_add_virtual_bus(machine_t *machine, const char *name, const char *physical_name, unsigned physical_bits,
+                               unsigned page_bits, const bus_translation_t *translation) {
+    memory_t *memory = append_memory(machine, (memory_t){.name = name, .role = MEMORY_BUS, .size = 1ull << 32});
+    bus_t *physical = machine_add_bus(machine, physical_name, "physical", 0, physical_bits, page_bits);
+    return memory->bus = bus_create_virtual(memory, physical, translation);
 }
 
 processor_t *machine_add_processor(machine_t *machine, const char *name, const cpu_model_t *model, void *core,
@@ -304,6 +312,7 @@ int processor_find_register(const processor_t *cpu, const char *name) {
 }
 
 size_t processor_call_depth(const processor_t *cpu) {
+    if (cpu->model->links_calls) return cpu->call_depth;
     uint64_t stack_pointer = cpu->model->get(cpu->core, cpu->model->stack_pointer);
     size_t depth = cpu->call_depth;
     while (depth && cpu->calls[depth - 1].stack_pointer <= stack_pointer) depth--;

@@ -34,6 +34,7 @@ typedef struct {
     machine_t *machine;
     uint64_t offered; /* 1 + the count at which the listener was last told of an instruction */
     call_frame_t calls[CALL_STACK_DEPTH];
+    uint32_t thread; /* whose `calls` these are, where the core follows thread switches; else 0 */
 } processor_t;
 
 /* What the player is doing. It changes between runs, on a machine that has been caught up. */
@@ -79,6 +80,7 @@ struct machine {
     const struct probe_listener *listener; /* may be NULL */
     void *listener_context;
     bool code_log_paused;
+    bool writes_watched; /* false while no place has FLAG_WATCH_WRITE */
 
     size_t audio_count; /* stereo samples mixed since the owner last took them; it does so every frame */
     int16_t audio[MACHINE_AUDIO_CAPACITY][2];
@@ -92,6 +94,9 @@ memory_t *machine_add_memory(machine_t *machine, memory_t description);
 /* An address space with nothing mapped yet. */
 bus_t *machine_add_bus(machine_t *machine, const char *name, const char *aliases, int processor, unsigned address_bits,
                        unsigned page_bits);
+/* The main CPU's 32-bit virtual address space, and after it the physical one that is its `physical`. */
+bus_t *machine_add_virtual_bus(machine_t *machine, const char *name, const char *physical_name, unsigned physical_bits,
+                               unsigned page_bits, const bus_translation_t *translation);
 processor_t *machine_add_processor(machine_t *machine, const char *name, const cpu_model_t *model, void *core,
                                    bus_t *bus);
 /* RAM at power-on: `pattern` for seed 0, else noise that depends on the seed and the memory. */
@@ -149,6 +154,9 @@ static inline uint32_t processor_advance(const processor_t *cpu, uint32_t addres
 }
 static inline uint8_t processor_mode(const processor_t *cpu) {
     return cpu->model->mode ? cpu->model->mode(cpu->core) : 0;
+}
+static inline bool processor_in_delay_slot(const processor_t *cpu) {
+    return cpu->model->in_delay_slot && cpu->model->in_delay_slot(cpu->core);
 }
 void processor_fetch(const processor_t *cpu, uint32_t address, uint8_t bytes[CPU_LONGEST_INSTRUCTION]);
 /* The index of a register by name or alias, or -1. */

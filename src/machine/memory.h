@@ -58,9 +58,13 @@ typedef struct {
     bool battery;       /* kept in the battery save */
     uint32_t bank_size; /* of the banks that a mapper switches, so that replies and symbol files can name them; or 0 */
     int processor;      /* index of the processor that it belongs to */
+    /* A large ROM that is reached by DMA: it gets no NEW flags, so that its flag bytes take no memory, and the board
+     * logs its use with probe_log_range. */
+    bool logged_by_board;
 
     /* Filled in by machine_add_memory. */
     unsigned index;
+    struct machine *machine;
     bool owns_bytes;
     struct bus *bus; /* of an address space */
     uint8_t *flags;  /* one a byte; NULL for an address space */

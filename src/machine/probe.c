@@ -56,14 +56,66 @@ static uint8_t frozen_value(const machine_t *machine, place_t place, uint8_t val
 uint8_t probe_flagged_access(processor_t *cpu, const memory_t *through, uint32_t address, uint8_t value,
                              unsigned traits) {
     machine_t *machine = cpu->machine;
-    access_t access = {cpu, through, address, machine_place(through, address), value, traits};
+    access_t access = {cpu, through, address, machine_place(through, address), value, traits, 1};
     uint8_t flags = through->bus ? bus_flags(through->bus, address) : through->flags[address];
     bool write = traits & ACCESS_WRITE;
     if (!write && (flags & FLAG_NEW_DATA) && !(traits & ACCESS_DUMMY))
         log_first_use(machine, access.place, FLAG_NEW_DATA, LOGGED_DATA);
     if ((flags & (write ? FLAG_WATCH_WRITE : FLAG_WATCH_READ)) && machine->listener && machine->listener->access)
         machine->listener->access(machine->listener_context, &access);
-    return write && (flags & FLAG_FROZEN) ? frozen_value(machine, access.place, access.value) : access.value;
+    return write && (flags & FLAG_FROZEN) ? frozen_value(machine, access.place, access.value) : (uint8_t)access.value;
+}
+
+static uint8_t flags_in(const uint8_t *flags, uint32_t length) {
+    uint8_t any = 0;
+    for (uint32_t i = 0; i < length; i++) any |= flags[i];
+    return any;
+}
+
+void probe_log_range(const machine_t *machine, const memory_t *memory, uint32_t offset, uint32_t length, uint8_t bits) {
+    if (!PROBE_ENABLED || !memory->log || machine->code_log_paused) return;
+    uint8_t *log = memory->log + offset, *flags = memory->flags + offset;
+    for (uint32_t i = 0; i < length; i++) log[i] |= bits;
+    for (uint32_t i = 0; !memory->logged_by_board && i < length; i++) flags[i] &= ~(bits << 4);
+}
+
+uint64_t probe_wide_access(processor_t *cpu, const memory_t *through, uint32_t address, unsigned size, uint64_t value,
+                           unsigned traits) {
+    machine_t *machine = cpu->machine;
+    place_t place = machine_place(through, address);
+    if (!PROBE_ENABLED || place == PLACE_NONE) return value;
+    const memory_t *memory = &machine->memories[place_memory(place)];
+    uint8_t flags = flags_in(memory->flags + place_offset(place), size);
+    bool write = traits & ACCESS_WRITE;
+    if (!write && (flags & FLAG_NEW_DATA)) probe_log_range(machine, memory, place_offset(place), size, LOGGED_DATA);
+    access_t access = {cpu, through, address, place, value, traits, size};
+    if ((flags & (write ? FLAG_WATCH_WRITE : FLAG_WATCH_READ)) && machine->listener && machine->listener->access)
+        machine->listener->access(machine->listener_context, &access);
+    value = access.value & UINT64_MAX >> (64 - 8 * size);
+    for (unsigned i = 0; write && (flags & FLAG_FROZEN) && i < size; i++) {
+        unsigned shift = 8 * (machine->system->big_endian ? size - 1 - i : i);
+        uint8_t byte = (uint8_t)(value >> shift);
+        value ^= (uint64_t)(byte ^ frozen_value(machine, place + i, byte)) << shift;
+    }
+    return value;
+}
+
+void probe_dma_read(processor_t *cpu, const memory_t *memory, uint32_t offset, uint8_t *bytes, uint32_t length) {
+    memcpy(bytes, memory->bytes + offset, length);
+    uint8_t flags = flags_in(memory->flags + offset, length) & PROBE_ON_READ;
+    if ((flags & FLAG_NEW_DATA) || memory->logged_by_board)
+        probe_log_range(cpu->machine, memory, offset, length, LOGGED_DATA);
+    for (uint32_t i = 0; (flags & FLAG_WATCH_READ) && i < length; i++)
+        bytes[i] = probe_read(cpu, memory, offset + i, memory->bytes[offset + i], ACCESS_DMA);
+}
+
+void probe_dma_write(processor_t *cpu, const memory_t *memory, uint32_t offset, const uint8_t *bytes, uint32_t length) {
+    if (!cpu->machine->writes_watched && !cpu->machine->cheats.count) {
+        memcpy(memory->bytes + offset, bytes, length);
+        return;
+    }
+    for (uint32_t i = 0; i < length; i++)
+        memory->bytes[offset + i] = probe_write(cpu, memory, offset + i, bytes[i], ACCESS_DMA);
 }
 
 void probe_first_jump(processor_t *cpu, uint32_t target) {
@@ -127,6 +179,7 @@ void probe_log(machine_t *machine, const char *source, const char *format, ...) 
 }
 
 void probe_watch(memory_t *memory, uint32_t first, uint32_t last, uint8_t flags) {
+    if (flags & FLAG_WATCH_WRITE) memory->machine->writes_watched = true;
     if (memory->bus) {
         bus_watch(memory->bus, first, last, flags);
         return;
@@ -149,6 +202,7 @@ static void clear_watch_flags(uint8_t *flags, size_t size) {
 }
 
 void probe_clear_watches(machine_t *machine) {
+    machine->writes_watched = false;
     for (unsigned i = 0; i < machine->memory_count; i++) {
         memory_t *memory = &machine->memories[i];
         if (memory->bus) {
@@ -161,6 +215,7 @@ void probe_clear_watches(machine_t *machine) {
 }
 
 void probe_code_log_changed(memory_t *memory) {
+    if (memory->logged_by_board) return;
     _Static_assert(FLAG_NEW_CODE == LOGGED_CODE << 4 && FLAG_NEW_DATA == LOGGED_DATA << 4 &&
                        FLAG_NEW_JUMP == LOGGED_JUMP_TARGET << 4 && FLAG_NEW_CALL == LOGGED_SUBROUTINE << 4,
                    "each NEW flag sits four bits above its log bit");
@@ -175,6 +230,6 @@ void probe_start_code_log(machine_t *machine) {
         memory_t *memory = &machine->memories[i];
         if (!memory->bytes || memory->log) continue;
         memory->log = alloc_zeroed(memory->size);
-        probe_watch(memory, 0, memory->size - 1, FLAGS_NEW);
+        if (!memory->logged_by_board) probe_watch(memory, 0, memory->size - 1, FLAGS_NEW);
     }
 }

@@ -36,8 +36,9 @@ typedef struct {
     const memory_t *through; /* the address space, or the memory itself when it is reached through a chip's port */
     uint32_t address;        /* in `through` */
     place_t place;
-    uint8_t value; /* the listener may replace it */
+    uint64_t value; /* the listener may replace it */
     uint8_t traits;
+    uint8_t size; /* in bytes, from `address` upwards */
 } access_t;
 
 typedef struct {
@@ -115,6 +116,21 @@ ALWAYS_INLINE uint8_t probe_write(processor_t *cpu, const memory_t *memory, uint
     if (LIKELY(!(memory->flags[offset] & PROBE_ON_WRITE))) return value;
     return probe_flagged_access(cpu, memory, offset, value, traits | ACCESS_WRITE);
 }
+
+/* A flag in each byte of a word, to test the flags of a wide access at once. */
+#define PROBE_EACH_BYTE(flags) (UINT64_C(0x0101010101010101) * (flags))
+
+/* One access of up to 8 bytes inside a page, for a bus wider than a byte: after the read, before the write. It tests
+ * the flags itself. The value is a number in the system's byte order. */
+uint64_t probe_wide_access(processor_t *cpu, const memory_t *through, uint32_t address, unsigned size, uint64_t value,
+                           unsigned traits);
+
+/* DMA out of and into a memory with storage, which the listener hears of byte by byte. The range lies inside it. */
+void probe_dma_read(processor_t *cpu, const memory_t *memory, uint32_t offset, uint8_t *bytes, uint32_t length);
+void probe_dma_write(processor_t *cpu, const memory_t *memory, uint32_t offset, const uint8_t *bytes, uint32_t length);
+
+/* Adds bits of the lower four to the code/data log of a range, and takes their NEW flags away. */
+void probe_log_range(const machine_t *machine, const memory_t *memory, uint32_t offset, uint32_t length, uint8_t bits);
 
 /* Control flow, each after the instruction's last cycle, with pc at the target. */
 

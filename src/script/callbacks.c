@@ -8,8 +8,8 @@ static int call_function(lua_State *lua) {
     if (notice->kind != CALLBACK_EVENT) lua_pushinteger(lua, notice->value);
     lua_call(lua, notice->kind == CALLBACK_EVENT ? 1 : 2, 1);
     if (notice->kind > CALLBACK_WRITE || lua_type(lua, -1) != LUA_TNUMBER) return 0;
-    uint8_t value = (uint8_t)api_integer(lua, -1);
     const access_t *access = host_access(notice->script->host);
+    uint64_t value = (uint64_t)api_integer(lua, -1) & UINT64_MAX >> (64 - 8 * access->size);
     if (value != access->value) actions_submit(lua, (action_t){ACTION_REPLACE, .value = value}, access->cpu->index);
     return 0;
 }
@@ -37,7 +37,8 @@ static bool on_access(void *context, const hit_t *hit) {
     if (host->running || host->slot->script_acting) return false;
     bool drew_on_last = host->draws_on_last;
     host->draws_on_last = false;
-    callbacks_deliver(&(notice_t){callback->script, callback->id, callback->kind, hit->address, hit->access->value});
+    callbacks_deliver(
+        &(notice_t){callback->script, callback->id, callback->kind, hit->address, (int64_t)hit->access->value});
     host->draws_on_last = drew_on_last;
     return false;
 }

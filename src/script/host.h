@@ -40,7 +40,7 @@ typedef struct {
     int id;
     callback_kind_t kind;
     uint32_t address; /* or an event's cpuType */
-    int value;
+    int64_t value;
 } notice_t;
 
 /* A port whose buttons scripts have overridden. */
@@ -56,6 +56,7 @@ typedef struct {
     int64_t remaining;
     uint32_t depth;
     timing_t last;
+    uint32_t thread; /* that `depth` is of */
 } script_step_t;
 
 typedef struct state_keys state_keys_t;

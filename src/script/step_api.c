@@ -19,7 +19,9 @@ static bool finish(host_t *host) {
 static bool on_hit(void *context, const hit_t *hit) {
     host_t *host = context;
     const script_step_t *step = &host->step;
-    bool too_deep = step->type != INSTRUCTION && hit->cpu->call_depth + (step->type == OUT) > step->depth;
+    bool too_deep =
+        step->type != INSTRUCTION && (hit->cpu->call_depth + (step->type == OUT) > step->depth ||
+                                      hit->cpu->thread != step->thread || processor_in_delay_slot(hit->cpu));
     if (hit->kind == HOOK_EXECUTE && (too_deep || (int64_t)hit->cpu->instructions < step->remaining)) return false;
     return finish(host);
 }
@@ -65,7 +67,8 @@ static int start_step(lua_State *lua) {
         luaL_argcheck(lua, count >= 1 && count <= INT32_MAX, 1, "a positive count expected");
     step_cancel(host);
     script_step_t *step = &host->step;
-    *step = (script_step_t){true, type, cpu->index, .remaining = count, .depth = cpu->call_depth, .last = now};
+    *step = (script_step_t){
+        true, type, cpu->index, .remaining = count, .depth = cpu->call_depth, .last = now, .thread = cpu->thread};
     unsigned kinds = type <= OVER ? HOOK_EXECUTE : type == TO_NMI ? HOOK_NMI : type == TO_IRQ ? HOOK_IRQ : 0;
     if (type <= OVER) step->remaining = (int64_t)cpu->instructions + (type == INSTRUCTION ? count : 1);
     if (kinds)

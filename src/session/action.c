@@ -67,7 +67,7 @@ void action_apply(const action_t *action, machine_t *machine, access_t *access, 
     case ACTION_CABLE: machine->system->cable->connect(machine, action->value); break;
     case ACTION_CABLE_INPUT: machine->system->cable->input(machine, (uint32_t)action->value); break;
     case ACTION_REPLACE:
-        if (access) access->value = (uint8_t)action->value;
+        if (access) access->value = action->value;
         break;
     }
 }

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t remaining;
     bool over;
     uint32_t skipped_depth; /* instructions do not count while the call stack is at least this deep; 0 while they do */
+    uint32_t thread;        /* whose call stack that is */
     size_t listed;
     struct {
         uint64_t count;
@@ -27,10 +28,14 @@ static bool on_step(void *context, const hit_t *hit) {
     stepper_t *stepper = context;
     const processor_t *cpu = hit->cpu;
     if (hit->kind == HOOK_UNWOUND) {
-        if (cpu->call_depth < stepper->skipped_depth) stepper->skipped_depth = 0;
+        if (cpu->thread == stepper->thread && cpu->call_depth < stepper->skipped_depth) stepper->skipped_depth = 0;
     } else if (hit->kind != HOOK_EXECUTE) {
-        if (stepper->over && !stepper->skipped_depth) stepper->skipped_depth = cpu->call_depth;
+        if (!stepper->over || stepper->skipped_depth) return false;
+        stepper->skipped_depth = cpu->call_depth;
+        stepper->thread = cpu->thread;
     } else if (!stepper->skipped_depth) {
+        /* A call takes effect after its delay slot, so stepping over takes the two as one. */
+        if (stepper->over && stepper->listed && processor_in_delay_slot(cpu)) return false;
         if (!stepper->remaining) return debugger_stop_at(stepper->debugger, STOP_DONE, hit, 0);
         stepper->remaining--;
         stepper->frames = 0;
@@ -73,6 +78,7 @@ static json_t *step_instruction(call_t *call) {
                           "The call stack is %zu deep, so there is no caller to run to. See get_callstack.",
                           processor_call_depth(cpu));
         stepper.skipped_depth = processor_call_depth(cpu) + 1 - count;
+        stepper.thread = cpu->thread;
         stepper.remaining = 0;
     }
     unsigned kinds = HOOK_EXECUTE | (out || stepper.over ? HOOK_CALL | HOOKS_INTERRUPT | HOOK_UNWOUND : 0);

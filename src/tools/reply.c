@@ -153,6 +153,14 @@ json_t *reply_cpu(const debugger_t *debugger, const processor_t *cpu) {
     return reply;
 }
 
+/* JSON readers round numbers beyond 53 bits, so the value of a 64-bit access goes as hex, like a register's. */
+static void put_hit_value(json_t *reply, const char *key, const hit_record_t *hit, uint64_t value) {
+    if (hit->size > 4)
+        put_format(reply, key, "0x%016" PRIX64, value);
+    else
+        put_int(reply, key, (int64_t)value);
+}
+
 json_t *reply_hit(const debugger_t *debugger, const hit_record_t *hit) {
     const machine_t *machine = debugger->machine;
     const processor_t *cpu = &machine->processors[hit->processor];
@@ -163,8 +171,9 @@ json_t *reply_hit(const debugger_t *debugger, const hit_record_t *hit) {
     put_int(reply, "scanline", hit->scanline);
     put_address(reply, "address", hit->address);
     put_place(reply, "", debugger, hit->place);
-    put_int(reply, "value", hit->value);
-    if (hit->kind == HOOK_WRITE) put_int(reply, "oldValue", hit->old_value);
+    if (hit->size > 1) put_int(reply, "size", hit->size);
+    put_hit_value(reply, "value", hit, hit->value);
+    if (hit->kind == HOOK_WRITE) put_hit_value(reply, "oldValue", hit, hit->old_value);
     if (hit->kind & HOOKS_ACCESS) put_text(reply, "source", hit->traits & ACCESS_DMA ? "dma" : "cpu");
     if (hit->processor) put_text(reply, "cpuType", cpu->name);
     put_code_address(reply, "pc", debugger, cpu, hit->pc, hit->pc_place);
