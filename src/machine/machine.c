@@ -28,12 +28,55 @@ static const state_field_t processor_fields[] = {
     STATE_OBSERVED(processor_t, calls, 0),        STATE_END,
 };
 
+static const state_field_t medium_fields[] = {
+    STATE_FIELD(medium_t, writeable),
+    STATE_OBSERVED(medium_t, writes, 0),
+    STATE_OBSERVED(medium_t, name, 0),
+    STATE_OBSERVED(medium_t, mount, 0),
+    STATE_END,
+};
+
+static void add_drives(machine_t *machine, const drive_t *drives) {
+    for (int i = 0; drives[i].name; i++) {
+        assert(i < MACHINE_MAX_DRIVES);
+        char name[64];
+        snprintf(name, sizeof name, "medium.%s", drives[i].name);
+        state_add(&machine->state, name, &machine->media[i], medium_fields);
+        snprintf(name, sizeof name, "medium.%s.contents", drives[i].name);
+        state_add_buffer(&machine->state, name, &machine->media[i].contents, LARGEST_MEDIUM);
+    }
+}
+
 machine_t *machine_allocate(const system_t *system, size_t board_size) {
     assert(board_size >= sizeof(machine_t));
     machine_t *machine = alloc_zeroed(board_size);
     machine->system = system;
     state_add(&machine->state, "machine", machine, machine_fields);
+    if (system->keyboard)
+        state_add_bytes(&machine->state, "machine.keys", &machine->input[0].keys, sizeof(key_set_t), STATE_OBSERVER);
+    if (system->drives) add_drives(machine, system->drives->drives);
     return machine;
+}
+
+void machine_add_options(machine_t *machine, const machine_config_t *config) {
+    memcpy(machine->options, config->options, sizeof machine->options);
+    const system_option_t *options = machine->system->options;
+    for (size_t i = 0; options[i].name; i++) {
+        if (!options[i].live) continue;
+        uint64_t last_choice = 0;
+        while (options[i].choices[last_choice + 1]) last_choice++;
+        const state_field_t fields[] = {{options[i].name, i, 1, 1, last_choice, STATE_HARDWARE, NULL}, STATE_END};
+        state_add(&machine->state, "options", machine->options, fields);
+    }
+}
+
+void machine_insert(machine_t *machine, int drive, const medium_t *medium) {
+    medium_t copy = *medium;
+    copy.contents = (buffer_t){0};
+    if (medium->contents.size) buffer_add(&copy.contents, medium->contents.bytes, medium->contents.size);
+    buffer_free(&machine->media[drive].contents);
+    machine->media[drive] = copy;
+    machine->system->drives->changed(machine, drive);
 }
 
 static memory_t *append_memory(machine_t *machine, memory_t description) {
@@ -105,6 +148,7 @@ void machine_destroy(machine_t *machine) {
         free(memory->flags);
         free(memory->log);
     }
+    for (int i = 0; i < MACHINE_MAX_DRIVES; i++) buffer_free(&machine->media[i].contents);
     free(machine->cheats.items);
     free(machine->rom_edits.items);
     state_free(&machine->state);

@@ -40,7 +40,8 @@ typedef struct {
 /* What the player is doing. It changes between runs, on a machine that has been caught up. */
 typedef struct {
     uint32_t buttons;
-    int16_t axes[MACHINE_MAX_AXES];
+    int16_t axes[MACHINE_MAX_AXES]; /* from -100 to 100 */
+    key_set_t keys;                 /* port 0 only */
 } port_input_t;
 
 /* One change to a byte of ROM. The list of them only grows as time goes on, so a checkpoint needs only its length. */
@@ -61,6 +62,8 @@ struct machine {
     uint64_t wanted_events; /* a bit for each of the system's event kinds */
 
     port_input_t input[MACHINE_MAX_PORTS];
+    medium_t media[MACHINE_MAX_DRIVES];
+    uint8_t options[MACHINE_MAX_OPTIONS];           /* see machine_add_options; live ones change between runs */
     processor_t processors[MACHINE_MAX_PROCESSORS]; /* the main one first */
     int processor_count;
 
@@ -99,6 +102,8 @@ bus_t *machine_add_virtual_bus(machine_t *machine, const char *name, const char 
                                unsigned page_bits, const bus_translation_t *translation);
 processor_t *machine_add_processor(machine_t *machine, const char *name, const cpu_model_t *model, void *core,
                                    bus_t *bus);
+/* Copies the options' choices into the machine, and adds the live ones to the state. */
+void machine_add_options(machine_t *machine, const machine_config_t *config);
 /* RAM at power-on: `pattern` for seed 0, else noise that depends on the seed and the memory. */
 void machine_fill_ram(const memory_t *memory, uint64_t seed, uint8_t pattern);
 
@@ -141,6 +146,9 @@ int64_t machine_address_of(const machine_t *machine, place_t place);
 
 /* Undoes and makes edits until the machine has exactly these, which may be the first of its own. */
 void machine_set_rom_edits(machine_t *machine, const rom_edit_t *edits, size_t count);
+
+/* Copies a medium into a drive; one without contents ejects. */
+void machine_insert(machine_t *machine, int drive, const medium_t *medium);
 
 /* Replaces the cheats, and writes the values of those that hold RAM. */
 void machine_set_cheats(machine_t *machine, const cheat_t *cheats, size_t count);

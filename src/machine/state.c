@@ -12,7 +12,7 @@ enum { LONGEST_NAME = 255 };
 static void add_field(state_t *state, const char *name, uint8_t *bytes, const state_field_t *field) {
     if (!field->members) {
         LIST_ADD(state, (state_entry_t){alloc_text(name), bytes, field->size, field->element_size, field->maximum,
-                                        field->kind});
+                                        field->kind, NULL});
     } else if (field->size == field->element_size) {
         state_add(state, name, bytes, field->members);
     } else {
@@ -34,7 +34,26 @@ void state_add(state_t *state, const char *name, void *object, const state_field
 }
 
 void state_add_bytes(state_t *state, const char *name, void *bytes, size_t size, state_class_t kind) {
-    LIST_ADD(state, (state_entry_t){alloc_text(name), bytes, size, 1, 0, kind});
+    LIST_ADD(state, (state_entry_t){alloc_text(name), bytes, size, 1, 0, kind, NULL});
+}
+
+void state_add_buffer(state_t *state, const char *name, buffer_t *buffer, size_t largest) {
+    LIST_ADD(state, (state_entry_t){alloc_text(name), NULL, 0, 1, largest, STATE_HARDWARE, buffer});
+}
+
+static const uint8_t *entry_bytes(const state_entry_t *entry) {
+    return entry->buffer ? (const uint8_t *)buffer_text(entry->buffer) : entry->bytes;
+}
+
+static size_t entry_size(const state_entry_t *entry) { return entry->buffer ? entry->buffer->size : entry->size; }
+
+static void set_entry(const state_entry_t *entry, const uint8_t *bytes, size_t size) {
+    if (!entry->buffer) {
+        memcpy(entry->bytes, bytes, size);
+        return;
+    }
+    buffer_truncate(entry->buffer, 0);
+    if (size) buffer_add(entry->buffer, bytes, size);
 }
 
 void state_free(state_t *state) {
@@ -46,7 +65,8 @@ void state_free(state_t *state) {
 size_t state_size(const state_t *state, unsigned classes) {
     size_t size = 0;
     for (size_t i = 0; i < state->count; i++)
-        if (state->items[i].kind & classes) size += state->items[i].size;
+        if (state->items[i].kind & classes)
+            size += entry_size(&state->items[i]) + (state->items[i].buffer ? sizeof(size_t) : 0);
     return size;
 }
 
@@ -54,8 +74,10 @@ void state_capture(const state_t *state, unsigned classes, uint8_t *snapshot) {
     for (size_t i = 0; i < state->count; i++) {
         const state_entry_t *entry = &state->items[i];
         if (!(entry->kind & classes)) continue;
-        memcpy(snapshot, entry->bytes, entry->size);
-        snapshot += entry->size;
+        size_t size = entry_size(entry);
+        if (entry->buffer) snapshot = (uint8_t *)memcpy(snapshot, &size, sizeof size) + sizeof size;
+        memcpy(snapshot, entry_bytes(entry), size);
+        snapshot += size;
     }
 }
 
@@ -63,8 +85,13 @@ void state_restore(const state_t *state, unsigned classes, const uint8_t *snapsh
     for (size_t i = 0; i < state->count; i++) {
         const state_entry_t *entry = &state->items[i];
         if (!(entry->kind & classes)) continue;
-        memcpy(entry->bytes, snapshot, entry->size);
-        snapshot += entry->size;
+        size_t size = entry->size;
+        if (entry->buffer) {
+            memcpy(&size, snapshot, sizeof size);
+            snapshot += sizeof size;
+        }
+        set_entry(entry, snapshot, size);
+        snapshot += size;
     }
 }
 
@@ -72,7 +99,7 @@ void state_copy(const state_t *target, const state_t *source, unsigned classes) 
     assert(target->count == source->count);
     for (size_t i = 0; i < source->count; i++)
         if (source->items[i].kind & classes)
-            memcpy(target->items[i].bytes, source->items[i].bytes, source->items[i].size);
+            set_entry(&target->items[i], entry_bytes(&source->items[i]), entry_size(&source->items[i]));
 }
 
 uint64_t state_hash(const state_t *state) {
@@ -81,7 +108,7 @@ uint64_t state_hash(const state_t *state) {
     XXH3_64bits_reset(&hasher);
     for (size_t i = 0; i < state->count; i++)
         if (state->items[i].kind == STATE_HARDWARE)
-            XXH3_64bits_update(&hasher, state->items[i].bytes, state->items[i].size);
+            XXH3_64bits_update(&hasher, entry_bytes(&state->items[i]), entry_size(&state->items[i]));
     return XXH3_64bits_digest(&hasher);
 }
 
@@ -90,8 +117,8 @@ void state_write_named(const state_t *state, buffer_t *out) {
         const state_entry_t *entry = &state->items[i];
         buffer_add_le(out, strlen(entry->name), 1);
         buffer_add_text(out, entry->name);
-        buffer_add_le(out, entry->size, 4);
-        buffer_add(out, entry->bytes, entry->size);
+        buffer_add_le(out, entry_size(entry), 4);
+        buffer_add(out, entry_bytes(entry), entry_size(entry));
     }
 }
 
@@ -123,12 +150,12 @@ bool state_read_named(const state_t *state, const uint8_t *bytes, size_t size, f
         if (!entry)
             return FAIL(failure, "invalid_state", "it has a field '%.*s' that this machine lacks", (int)name_length,
                         (const char *)name);
-        if (field_size != entry->size)
+        if (entry->buffer ? field_size > entry->maximum : field_size != entry->size)
             return FAIL(failure, "invalid_state", "its field '%s' has %zu bytes where this machine has %zu",
                         entry->name, field_size, entry->size);
         if (!within_range(entry, field))
             return FAIL(failure, "invalid_state", "its field '%s' is out of range", entry->name);
-        memcpy(entry->bytes, field, field_size);
+        set_entry(entry, field, field_size);
     }
     return true;
 }

@@ -65,15 +65,19 @@ typedef struct {
     size_t size, element_size;
     uint64_t maximum;
     state_class_t kind;
+    buffer_t *buffer; /* in place of `bytes` and `size`, for contents of up to `maximum` bytes */
 } state_entry_t;
 
 typedef LIST(state_entry_t) state_t;
 
 void state_add(state_t *state, const char *name, void *object, const state_field_t *fields);
 void state_add_bytes(state_t *state, const char *name, void *bytes, size_t size, state_class_t kind);
+/* Hardware of no fixed size, such as a disk. A load may move its bytes. */
+void state_add_buffer(state_t *state, const char *name, buffer_t *buffer, size_t largest);
 void state_free(state_t *state);
 
-/* Snapshots are the fields of some classes end to end. They suit only machines made from the same configuration. */
+/* Snapshots are the fields of some classes end to end. They suit only machines made from the same configuration,
+ * and their size changes with that of the buffers. */
 size_t state_size(const state_t *state, unsigned classes);
 void state_capture(const state_t *state, unsigned classes, uint8_t *snapshot);
 void state_restore(const state_t *state, unsigned classes, const uint8_t *snapshot);

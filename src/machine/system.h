@@ -3,10 +3,11 @@
 
 #include "base/failure.h"
 #include "base/picture.h"
+#include "machine/computer.h"
 #include "machine/report.h"
 #include "machine/services.h"
 
-enum { MACHINE_MAX_PROCESSORS = 4, MACHINE_MAX_PORTS = 8, MACHINE_MAX_OPTIONS = 16, MACHINE_MAX_FIRMWARE = 8 };
+enum { MACHINE_MAX_PROCESSORS = 4, MACHINE_MAX_PORTS = 8, MACHINE_MAX_OPTIONS = 16, MACHINE_MAX_FIRMWARE = 16 };
 
 /* A button's bit in a port's mask. The bits are those of Mesen2 MCP's `mask` argument on every system. */
 enum {
@@ -35,23 +36,27 @@ typedef struct {
     const char *name;
     const char *description;
     const char *const *choices; /* ends with NULL; the first is the default */
+    bool live;                  /* configure_machine may change it, so it is in the state: new choices go at the end */
 } system_option_t;
+
+enum { FIRMWARE_PART_SIZE = 16384 };
 
 typedef struct {
     const char *name; /* the usual file name; several rows may share one, for the versions of an image */
     const char *description;
     const char *sha1;
     uint32_t size;
+    const char *part_sha1s; /* of its 16K parts in order, separated by spaces, if it also goes round as those */
+    const char *source;     /* "owner/repository/branch/path" on GitHub, if its owner allows redistribution */
+    bool stand_in;          /* a free replacement, for which the user gets a warning. List it after the original */
+    bool optional;
 } firmware_t;
-
-typedef struct {
-    const uint8_t *bytes;
-    size_t size;
-} image_t;
 
 /* Everything that a machine is made from. Two machines made from one configuration are equal. */
 typedef struct {
-    image_t media; /* the file as the user has it, headers and all; empty for a bare computer */
+    image_t media;      /* the file as the user has it, headers and all; empty for a bare computer */
+    char extension[16]; /* of that file, in lower case; may be empty */
+    bool autostart;     /* a tape or disk boots as the frames advance */
     image_t firmware[MACHINE_MAX_FIRMWARE]; /* by row of the system's table; empty where it was not found */
     uint8_t options[MACHINE_MAX_OPTIONS];   /* the index of each option's choice */
     uint64_t seed;                          /* for RAM at power-on; 0 gives the system's fixed pattern */
@@ -113,13 +118,22 @@ typedef struct system {
     const cheat_format_t *cheat_formats;
     const graphics_service_t *graphics;
     const cable_service_t *cable;
+    const char *const *axes;            /* the names of a pad's axes; ends with NULL */
+    const keyboard_service_t *keyboard; /* a system that has one starts without media too */
+    const screen_text_service_t *screen_text;
+    const drive_service_t *drives;
+    const basic_service_t *basic;
+    const snapshot_service_t *snapshots;
+    const machine_action_t *actions;
+    const char *demo; /* the built-in ROM, where models share one; else it is "NAME-demo" */
 
     media_match_t (*detect)(image_t media);
     /* The bytes that a copier put before the program, which a patch may or may not count. May be NULL. */
     size_t (*copier_header_size)(image_t media);
 
     /* Powers a machine on and leaves it before its first instruction, at cycle 0 and frame 0. It keeps no pointer
-     * into `config`. A power cycle is a return to this state, so there is no function for it. */
+     * into `config`. A power cycle is a return to this state, so there is no function for it.
+     * Without firmware that it needs it fails with the code `firmware_missing`, and the session says what to do. */
     machine_t *(*create)(const struct system *system, const machine_config_t *config, failure_t *failure);
     /* Frees what the board allocated itself, but not the machine. May be NULL. */
     void (*destroy)(machine_t *machine);

@@ -23,6 +23,10 @@ typedef enum {
     ACTION_CABLE,       /* plugged in if `value` */
     ACTION_CABLE_INPUT, /* `value` is the other machine's output */
     ACTION_REPLACE,     /* inside an access: it carries `value` instead */
+    ACTION_MEDIUM,      /* drive `target` gets `data`, from action_medium_data */
+    ACTION_BOOT,        /* from drive `target` */
+    ACTION_OPTION,      /* live option `target` gets choice `value` */
+    ACTION_MACHINE,     /* row `target` of the system's actions */
 } action_kind_t;
 
 /* The access during which a script acted. */
@@ -53,3 +57,7 @@ void action_apply(const action_t *action, machine_t *machine, access_t *access, 
 
 /* The data of an ACTION_JUMP to where `machine` stands. */
 buffer_t action_jump_data(machine_t *machine);
+
+/* The data of an ACTION_MEDIUM, and back; free the medium's contents. */
+buffer_t action_medium_data(const medium_t *medium);
+medium_t action_medium(const action_t *action);

@@ -15,7 +15,7 @@ enum {
 
 struct keyframe {
     int references, deltas;
-    size_t size;
+    size_t size, unpacked_size;
     uint8_t packed[];
 };
 
@@ -146,6 +146,7 @@ static void start_keyframe(timeline_t *timeline, size_t size) {
     timeline->keyframe->references = 1;
     timeline->keyframe->deltas = 0;
     timeline->keyframe->size = packed_size;
+    timeline->keyframe->unpacked_size = size;
     timeline->bytes += packed_size;
     timeline->keyframe_bytes = memcpy(alloc_resize(timeline->keyframe_bytes, size), timeline->scratch, size);
 }
@@ -174,12 +175,14 @@ void timeline_checkpoint(timeline_t *timeline, machine_t *machine, bearings_t be
         .cheats = alloc_copy(machine->cheats.items, machine->cheats.count * sizeof(cheat_t)),
         .cheat_count = machine->cheats.count,
     };
-    size_t size = snapshot_size(machine, checkpoint.classes);
+    size_t size = checkpoint.size = snapshot_size(machine, checkpoint.classes);
     uint8_t *contents = timeline->scratch = alloc_resize(timeline->scratch, 2 * size + block_map_size(size));
     memset(contents + size - DELTA_BLOCK, 0, DELTA_BLOCK);
     machine_capture(machine, checkpoint.classes, timeline->scratch);
     if (checkpoint.classes == CHECKPOINT_CLASSES) {
-        if (!timeline->keyframe || timeline->keyframe->deltas == DELTAS_PER_KEYFRAME) start_keyframe(timeline, size);
+        if (!timeline->keyframe || timeline->keyframe->deltas == DELTAS_PER_KEYFRAME ||
+            timeline->keyframe->unpacked_size != size)
+            start_keyframe(timeline, size);
         checkpoint.keyframe = timeline->keyframe;
         checkpoint.keyframe->references++;
         checkpoint.keyframe->deltas++;
@@ -199,7 +202,7 @@ void timeline_checkpoint(timeline_t *timeline, machine_t *machine, bearings_t be
 }
 
 void timeline_restore(timeline_t *timeline, const checkpoint_t *checkpoint, machine_t *machine, const machine_t *live) {
-    size_t size = snapshot_size(machine, checkpoint->classes);
+    size_t size = checkpoint->size;
     uint8_t *snapshot = alloc_resize(NULL, 2 * size + block_map_size(size));
     const keyframe_t *keyframe = checkpoint->keyframe;
     unpack(checkpoint->delta, checkpoint->delta_size, keyframe ? snapshot + size : snapshot,

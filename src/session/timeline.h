@@ -23,6 +23,7 @@ typedef struct {
     uint64_t position, frames_played;
     bool at_frame_start;
     unsigned classes; /* of state; the first has the pictures, which no replay could draw */
+    size_t size;      /* of the snapshot, in whole blocks */
     size_t rom_edit_count;
     cheat_t *cheats;
     size_t cheat_count;

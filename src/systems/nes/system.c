@@ -24,7 +24,7 @@ static const uint8_t first_colours[32] = {0x09, 0x01, 0x00, 0x01, 0x00, 0x02, 0x
 
 static const system_option_t options[] = {
     {"region", "The console's timing. `auto` follows the header, and is NTSC where the header does not say.",
-     (const char *const[]){"auto", "ntsc", "pal", "dendy", NULL}},
+     .choices = (const char *const[]){"auto", "ntsc", "pal", "dendy", NULL}},
     {0},
 };
 

@@ -10,11 +10,11 @@ enum { CARTRIDGE_RUNNING = 0xAB, BIOS_RUNNING = 0xE3 };
 
 /* clang-format off */
 #define CHOICES(...) (const char *const[]){__VA_ARGS__, NULL}
-#define REGION_OPTION {"region", "The television standard. `auto` is NTSC, but PAL for Codemasters' Master System games", CHOICES("auto", "ntsc", "pal")}
-#define MAPPER_OPTION {"mapper", "The cartridge's mapper. `auto` goes by the header and the program's code", mapper_names}
-#define NATIONALITY_OPTION {"nationality", "What programs are told. `auto` follows the header", CHOICES("auto", "export", "japan")}
-#define BIOS_OPTION {"bios", "Start from Sega's BIOS, which must be in a firmware folder", CHOICES("off", "on")}
-#define KEYBOARD_OPTION {"keyboard", "The SK-1100 keyboard. A link cable attaches it too", CHOICES("off", "on")}
+#define REGION_OPTION {"region", "The television standard. `auto` is NTSC, but PAL for Codemasters' Master System games", .choices = CHOICES("auto", "ntsc", "pal")}
+#define MAPPER_OPTION {"mapper", "The cartridge's mapper. `auto` goes by the header and the program's code", .choices = mapper_names}
+#define NATIONALITY_OPTION {"nationality", "What programs are told. `auto` follows the header", .choices = CHOICES("auto", "export", "japan")}
+#define BIOS_OPTION {"bios", "Start from Sega's BIOS, which must be in a firmware folder", .choices = CHOICES("off", "on")}
+#define KEYBOARD_OPTION {"keyboard", "The SK-1100 keyboard. A link cable attaches it too", .choices = CHOICES("off", "on")}
 #define PAD_BUTTONS \
     {"up", NULL, BUTTON_UP}, {"down", NULL, BUTTON_DOWN}, {"left", NULL, BUTTON_LEFT}, {"right", NULL, BUTTON_RIGHT}, \
     {"one", "1 b", BUTTON_B}, {"two", "2 a", BUTTON_A}, {"start", "pause", BUTTON_START}
@@ -24,14 +24,14 @@ enum { CARTRIDGE_RUNNING = 0xAB, BIOS_RUNNING = 0xE3 };
 
 static const system_option_t sms_options[] = {
     REGION_OPTION, MAPPER_OPTION, NATIONALITY_OPTION, BIOS_OPTION, KEYBOARD_OPTION,
-    {"fm", "The YM2413 FM sound unit", CHOICES("on", "off")},
-    {"vdp", "The video chip: `sms1` has no tall modes and masks table addresses", CHOICES("sms2", "sms1")},
+    {"fm", "The YM2413 FM sound unit", .choices = CHOICES("on", "off")},
+    {"vdp", "The video chip: `sms1` has no tall modes and masks table addresses", .choices = CHOICES("sms2", "sms1")},
     {0},
 };
 static const system_option_t game_gear_options[] = {REGION_OPTION, MAPPER_OPTION, NATIONALITY_OPTION, BIOS_OPTION, {0}};
 static const system_option_t sg1000_options[] = {
     REGION_OPTION, MAPPER_OPTION, KEYBOARD_OPTION,
-    {"ram", "Work RAM: the console has 1k, the SC-3000 2k, and 8k also runs games made for an adapter", CHOICES("8k", "2k", "1k")},
+    {"ram", "Work RAM: the console has 1k, the SC-3000 2k, and 8k also runs games made for an adapter", .choices = CHOICES("8k", "2k", "1k")},
     {0},
 };
 
@@ -42,14 +42,17 @@ static const button_t sg1000_buttons[] = {PAD_BUTTONS, KEY_BUTTONS, {0}};
 
 enum { JAPANESE_BIOS_ROW = 2 };
 static const firmware_t sms_firmware[] = {
-    {"bios.sms", "Master System BIOS 1.3 (optional)", "c315672807d8ddb8d91443729405c766dd95cae7", 0x2000},
+    {"bios.sms", "Master System BIOS 1.3 (optional)", "c315672807d8ddb8d91443729405c766dd95cae7", .size = 0x2000,
+     .optional = true},
     {"bios.sms", "Master System II BIOS with Alex Kidd (optional)", "3af7b66248d34eb26da40c92bf2fa4c73a46a051",
-     0x20000},
-    {"bios_J.sms", "Japanese Master System BIOS 2.1 (optional)", "a8c1b39a2e41137835eda6a5de6d46dd9fadbaf2", 0x2000},
+     .size = 0x20000, .optional = true},
+    {"bios_J.sms", "Japanese Master System BIOS 2.1 (optional)", "a8c1b39a2e41137835eda6a5de6d46dd9fadbaf2",
+     .size = 0x2000, .optional = true},
     {0},
 };
 static const firmware_t game_gear_firmware[] = {
-    {"bios.gg", "Game Gear BIOS (optional)", "914aa165e3d879f060be77870d345b60cfeb4ede", 0x400},
+    {"bios.gg", "Game Gear BIOS (optional)", "914aa165e3d879f060be77870d345b60cfeb4ede", .size = 0x400,
+     .optional = true},
     {0},
 };
 

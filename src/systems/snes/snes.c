@@ -222,7 +222,7 @@ static const button_t buttons[] = {
 
 static const system_option_t options[] = {
     [OPTION_REGION] = {"region", "The console's television standard; auto follows the header's country",
-                       (const char *const[]){"auto", "ntsc", "pal", NULL}},
+                       .choices = (const char *const[]){"auto", "ntsc", "pal", NULL}},
     {0},
 };
 

@@ -10,7 +10,7 @@ enum { RAM_SIZE = 0x10000, PAGE_BITS = 6, LONGEST_INSTRUCTION_CYCLES = 12 * 10 /
 
 const firmware_t snes_apu_firmware[] = {
     {"spc700.rom", "SNES sound boot ROM; optional, because vblank has a boot program of its own",
-     "97e352553e94242ae823547cd853eecda55c20f0", SMP_ROM_SIZE},
+     "97e352553e94242ae823547cd853eecda55c20f0", SMP_ROM_SIZE, .optional = true},
     {0},
 };
 
