@@ -31,7 +31,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libpng libarchive nettle zlib libzstd libxxhash speexdsp
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libpng libjpeg libarchive nettle zlib libzstd libxxhash speexdsp
                   libspectrum)
 find_library(ICONV_LIBRARY iconv) # part of the C library on Linux
 
