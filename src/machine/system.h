@@ -156,6 +156,8 @@ typedef struct system {
     void (*timing)(const machine_t *machine, timing_t *timing);
     /* The last complete frame that was drawn (both fields when interlaced); black before the first. */
     void (*picture)(const machine_t *machine, picture_t *picture);
+    /* The same frame after the filters and scaler of the video output. May be NULL. */
+    void (*filtered_picture)(const machine_t *machine, picture_t *picture);
     /* The cartridge's header and board. */
     void (*describe_media)(const machine_t *machine, report_t *report);
 

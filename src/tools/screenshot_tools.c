@@ -12,6 +12,8 @@ enum { SHEET_COLOUR = 0x202020, CAPTION_COLOUR = 0xFFFFFF };
 
 static bool has_graphics(const system_t *system) { return system->graphics; }
 
+static bool has_video_filter(const system_t *system) { return system->filtered_picture; }
+
 static bool hidden_layers(call_t *call, uint32_t *hidden) {
     const json_t *shown = json_object_get(call->args, "layers");
     const graphics_service_t *graphics = call->machine->system->graphics;
@@ -41,10 +43,14 @@ static bool hidden_layers(call_t *call, uint32_t *hidden) {
 /* Returns the frame that the picture shows. */
 static uint64_t capture(call_t *call, uint32_t hidden, picture_t *picture) {
     uint64_t frame = call->machine->frame;
-    if (hidden)
+    if (arg_bool(call->args, "filtered", false)) {
+        replay_picture(call->slot);
+        call->machine->system->filtered_picture(call->machine, picture);
+    } else if (hidden) {
         replay_picture_without(call->slot, hidden, picture, &frame);
-    else
+    } else {
         pictures_screen(call->slot, picture);
+    }
     return frame;
 }
 
@@ -98,6 +104,8 @@ static json_t *contact_sheet(call_t *call, uint32_t hidden) {
 static json_t *take_screenshot(call_t *call) {
     uint32_t hidden;
     if (!hidden_layers(call, &hidden)) return NULL;
+    if (arg_bool(call->args, "filtered", false) && !has_video_filter(call->machine->system))
+        return call_unsupported(call, "video filter", has_video_filter);
     if (arg_given(call->args, "frames")) return contact_sheet(call, hidden);
     if (arg_given(call->args, "every")) return REFUSE(call, "missing_argument", "`every` needs `frames` too.");
     picture_t picture = {0};
@@ -120,6 +128,7 @@ static const tool_t tools[] = {
             PICTURE_PARAMS,
             {"label", ARG_TEXT, .description = "Write screenshots/LABEL_FRAME.png in the results folder"},
             {"layers", ARG_LIST, "Show only these, such as bg1 or obj", .item = ITEM(ARG_TEXT)},
+            {"filtered", ARG_BOOL, .description = "N64: as on a television, anti-aliased and 640 wide"},
             {"frames", ARG_INT, "Frames to run for a sheet; if not above `every`, the number of pictures", .least = 1,
              .most = MOST_FRAMES_PER_CALL},
             {"every", ARG_INT, "Frames between the sheet's pictures", .least = 1, .most = MOST_FRAMES_PER_CALL})},

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "machine/probe.h"
+#include "systems/n64/dp.h"
+#include "systems/n64/vi.h"
 
 #include <string.h>
 
@@ -71,6 +73,9 @@ struct n64 {
     bool frame_ended;       /* the VI's alarm sets it; `run` clears it and counts the frame */
 
     uint64_t alarms[N64_ALARM_COUNT];
+
+    n64_vi_t vi;
+    n64_dp_t dp;
 };
 
 extern const system_t n64_system;
