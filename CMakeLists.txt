@@ -48,6 +48,11 @@ if(ICONV_LIBRARY)
     target_link_libraries(vblank_library PUBLIC ${ICONV_LIBRARY})
 endif()
 
+# The RSP shuffles bytes in nearly every vector instruction, which x86 can do since SSSE3 (2006). SIMDe serves the rest.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+    set_source_files_properties(src/cpu/rsp/rsp_vector.c src/cpu/rsp/rsp_transfers.c PROPERTIES COMPILE_OPTIONS -mssse3)
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(vblank ${cli_sources})
 target_link_libraries(vblank PRIVATE vblank_library)

@@ -3,6 +3,7 @@
 
 #include "machine/probe.h"
 #include "systems/n64/dp.h"
+#include "systems/n64/sp.h"
 #include "systems/n64/vi.h"
 
 #include <string.h>
@@ -31,7 +32,6 @@ typedef enum {
 /* Each part has one alarm. Alarms ring between the CPU's instructions, at the first boundary at or after their cycle,
  * and in this order when several are due. They are part of the state. */
 typedef enum {
-    N64_ALARM_SP,
     N64_ALARM_SP_DMA,
     N64_ALARM_DP,
     N64_ALARM_PI,
@@ -39,6 +39,7 @@ typedef enum {
     N64_ALARM_AI,
     N64_ALARM_RESET,
     N64_ALARM_VI,
+    N64_ALARM_SP, /* last, because a breakpoint may cut it short: see sp.h */
     N64_ALARM_COUNT,
 } n64_alarm_t;
 
@@ -76,6 +77,7 @@ struct n64 {
 
     n64_vi_t vi;
     n64_dp_t dp;
+    n64_sp_t sp;
 };
 
 extern const system_t n64_system;
