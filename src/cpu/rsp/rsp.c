@@ -37,7 +37,23 @@ void rsp_refresh_code(rsp_t *rsp) {
     survey_code(rsp);
 }
 
-void rsp_init(rsp_t *rsp) {
+static memory_t *add_memory(bus_t *bus, uint32_t address, const char *name, const char *aliases) {
+    memory_t description = {
+        .name = name, .aliases = aliases, .size = RSP_MEMORY_SIZE, .processor = bus->memory->processor};
+    memory_t *memory = machine_add_memory(bus->machine, description);
+    bus_map(bus, address, RSP_MEMORY_SIZE, memory, 0, BUS_READ_WRITE);
+    return memory;
+}
+
+void rsp_create(rsp_t *rsp, machine_t *machine, const rsp_owner_t *owner, memory_t **dmem, memory_t **imem) {
+    bus_t *bus = machine_add_bus(machine, "rspMemory", "rsp", machine->processor_count, 13, 12);
+    *dmem = add_memory(bus, 0, "rspDataRam", "dmem");
+    *imem = add_memory(bus, MIPS_RSP_IMEM, "rspCodeRam", "imem");
+    rsp->dmem = (*dmem)->bytes, rsp->dmem_flags = (*dmem)->flags;
+    rsp->imem = (*imem)->bytes, rsp->imem_flags = (*imem)->flags;
+    rsp->processor = machine_add_processor(machine, "rsp", &rsp_model, rsp, bus);
+    rsp->owner = owner;
+    state_add(&machine->state, "rsp", rsp, rsp_fields);
     rsp->halted = true;
     rsp_set_pc(rsp, 0);
     for (unsigned i = 0; i < RSP_WORDS; i++) decode_word(rsp, i);

@@ -68,12 +68,11 @@ struct rsp {
     uint8_t jump_kind;
     uint16_t jump_address;
 
-    /* Set by the owner. */
     uint8_t *dmem;
     const uint8_t *imem, *dmem_flags, *imem_flags;
     processor_t *processor;
     const rsp_owner_t *owner;
-    bool plain; /* take every instruction singly and skip no loop */
+    bool plain; /* set by the owner: take every instruction singly and skip no loop */
 
     /* While instructions run back to back, with pc and the counters left behind: where they end. Otherwise NULL. */
     const rsp_op_t *straight_end;
@@ -82,8 +81,8 @@ struct rsp {
     rsp_op_t code[RSP_WORDS];
 };
 
-/* After the owner has set its members. The processor is halted. */
-void rsp_init(rsp_t *rsp);
+/* Adds a halted RSP to a machine, with its memories, its address space and its state. */
+void rsp_create(rsp_t *rsp, machine_t *machine, const rsp_owner_t *owner, memory_t **dmem, memory_t **imem);
 /* Runs until `limit`, a halt, or the probe holds it. IMEM may change freely between runs. */
 void rsp_run(rsp_t *rsp);
 /* To be called when IMEM changes during a run. */
@@ -92,7 +91,6 @@ void rsp_set_pc(rsp_t *rsp, uint32_t address);
 
 static inline void rsp_forget_loop(rsp_t *rsp) { rsp->loop.branch = NULL; }
 
-extern const state_field_t rsp_fields[];
 extern const cpu_model_t rsp_model;
 /* The vector unit's registers, lane by lane. */
 void rsp_describe_vectors(const rsp_t *rsp, report_t *report);

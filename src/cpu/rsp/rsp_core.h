@@ -18,6 +18,8 @@ void rsp_decode_transfer(uint32_t word, bool store, rsp_op_t *op);
 
 rsp_handler_t rsp_nothing;
 
+extern const state_field_t rsp_fields[];
+
 uint16_t rsp_control(const rsp_t *rsp, rsp_control_t which);
 void rsp_set_control(rsp_t *rsp, rsp_control_t which, uint16_t value);
 

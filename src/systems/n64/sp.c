@@ -234,27 +234,10 @@ static const state_field_t sp_fields[] = {
     STATE_END,
 };
 
-static memory_t *add_memory(machine_t *machine, bus_t *bus, uint32_t address, const char *name, const char *aliases) {
-    memory_t *memory = machine_add_memory(
-        machine, (memory_t){.name = name, .aliases = aliases, .size = RSP_MEMORY_SIZE, .processor = 1});
-    bus_map(bus, address, RSP_MEMORY_SIZE, memory, 0, BUS_READ_WRITE);
-    return memory;
-}
-
 void n64_sp_create(n64_t *board) {
     static const rsp_owner_t owner = {read_cop0, write_cop0, on_break};
-    machine_t *machine = &board->machine;
-    rsp_t *rsp = &board->sp.rsp;
-    bus_t *bus = machine_add_bus(machine, "rspMemory", "rsp", 1, 13, 12);
-    board->dmem = add_memory(machine, bus, 0, "rspDataRam", "dmem");
-    board->imem = add_memory(machine, bus, MIPS_RSP_IMEM, "rspCodeRam", "imem");
-    rsp->dmem = board->dmem->bytes, rsp->dmem_flags = board->dmem->flags;
-    rsp->imem = board->imem->bytes, rsp->imem_flags = board->imem->flags;
-    rsp->processor = machine_add_processor(machine, "rsp", &rsp_model, rsp, bus);
-    rsp->owner = &owner;
-    rsp_init(rsp);
-    state_add(&machine->state, "rsp", rsp, rsp_fields);
-    state_add(&machine->state, "sp", &board->sp, sp_fields);
+    rsp_create(&board->sp.rsp, &board->machine, &owner, &board->dmem, &board->imem);
+    state_add(&board->machine.state, "sp", &board->sp, sp_fields);
 }
 
 void n64_sp_reset(n64_t *board) {
