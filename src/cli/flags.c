@@ -38,6 +38,8 @@ static const flag_t known_flags[] = {
     {"mcp-input", NULL, .commands = FOR_SERVE | FOR_CALL},
     {"mcp-server", NULL, FOR_SERVE, .aliases = "mcp-stdio"},
 
+    {"mirror", "URL", FOR_FIRMWARE, .help = "Download from here in place of raw.githubusercontent.com"},
+
     {"rom", "FILE", FOR_RUN, .help = "The game; it may also stand alone"},
     {"system", "NAME", FOR_RUN, .help = "Its system, if the file does not say"},
     {"patch", "FILE", FOR_RUN, .help = "An IPS or BPS patch"},
@@ -163,12 +165,16 @@ void flags_print_help(FILE *out) {
         command_set_t commands;
     } sections[] = {{"Flags of every command", FOR_ALL},
                     {"Flags of serve and call", FOR_SERVE | FOR_CALL},
-                    {"Flags of run", FOR_RUN}};
+                    {"Flags of run", FOR_RUN},
+                    {"Flags of firmware", FOR_FIRMWARE}};
     fputs("vblank drives retro consoles for AI agents, scripts and CI jobs.\n\n"
           "Usage:\n"
           "  vblank [serve] [FLAGS]                 Speak MCP on standard input and output\n"
           "  vblank run --rom FILE [FLAGS]          Run a game without a client\n"
           "  vblank call TOOL JSON [TOOL JSON ...]  Call tools in turn and print each result\n"
+          "  vblank firmware list                   Show which firmware is installed and which is missing\n"
+          "  vblank firmware import PATH            Install it from a folder, an archive or another emulator\n"
+          "  vblank firmware download               Install the images whose owners allow redistribution\n"
           "  vblank tools                           Print the manual of all tools\n"
           "  vblank --help | --version\n\n"
           "The exit status is 0, 1 after a failure, or 2 for wrong usage.\n",

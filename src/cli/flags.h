@@ -5,7 +5,7 @@
 
 enum { EXIT_USAGE = 2 };
 
-typedef enum { FOR_SERVE = 1, FOR_RUN = 2, FOR_CALL = 4, FOR_ALL = 7 } command_set_t;
+typedef enum { FOR_SERVE = 1, FOR_RUN = 2, FOR_CALL = 4, FOR_FIRMWARE = 16, FOR_ALL = 31 } command_set_t;
 
 typedef struct {
     json_t *given; /* by flag name without dashes: true, a string, or an array of them for a flag that may repeat */

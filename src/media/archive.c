@@ -276,3 +276,24 @@ bool archive_unpack(const uint8_t *bytes, size_t size, const archive_choice_t *c
     if (done) *content = new_content, *name = new_name;
     return done;
 }
+
+void archive_visit(const uint8_t *bytes, size_t size, size_t largest,
+                   void (*visit)(void *context, const uint8_t *bytes, size_t size), void *context) {
+    struct archive *reader = archive_read_new();
+    archive_read_support_filter_gzip(reader);
+    archive_read_support_format_zip(reader);
+    archive_read_support_format_7zip(reader);
+    archive_read_support_format_tar(reader);
+    archive_read_support_format_raw(reader);
+    uint8_t *content = alloc_resize(NULL, largest + 1);
+    struct archive_entry *header;
+    bool open = archive_read_open_memory(reader, bytes, size) == ARCHIVE_OK;
+    for (int i = 0; open && i < ARCHIVE_MOST_ENTRIES; i++) {
+        int status = archive_read_next_header(reader, &header);
+        if (status != ARCHIVE_OK && status != ARCHIVE_WARN) break;
+        la_ssize_t count = archive_read_data(reader, content, largest + 1);
+        if (count > 0 && (size_t)count <= largest) visit(context, content, (size_t)count);
+    }
+    free(content);
+    archive_read_free(reader);
+}

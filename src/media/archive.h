@@ -21,3 +21,7 @@ bool archive_is_packed(const uint8_t *bytes, size_t size);
  * name. A failure (invalid_archive, ambiguous_archive, member_not_found, too_large) leaves both as they were. */
 bool archive_unpack(const uint8_t *bytes, size_t size, const archive_choice_t *choice, buffer_t *content,
                     buffer_t *name, failure_t *failure);
+
+/* Shows each file of up to `largest` bytes, as far as the archive can be read. */
+void archive_visit(const uint8_t *bytes, size_t size, size_t largest,
+                   void (*visit)(void *context, const uint8_t *bytes, size_t size), void *context);

@@ -8,10 +8,12 @@
 #include "systems/table.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #define BUILTIN_PREFIX "builtin:"
+enum { FIRMWARE_ID_DIGITS = 8 };
 
 static image_t media_of(const game_t *game) { return (image_t){game->media.bytes, game->media.size}; }
 
@@ -102,9 +104,17 @@ static const system_t *system_with_extension(const char *extension) {
     return NULL;
 }
 
+/* A family's models share one demo, which is for the first of them. */
+static const system_t *system_with_demo(const char *file_name) {
+    for (const system_t *const *system = system_table; *system; system++)
+        if ((*system)->demo && !strcmp((*system)->demo, path_without_extension(file_name).text)) return *system;
+    return NULL;
+}
+
 static bool choose_system(game_t *game, const char *named, const char *file_name, failure_t *failure) {
     const char *extension = path_extension(file_name);
     game->system = named ? system_find(named) : system_detect(media_of(game), extension);
+    if (game->builtin && !named && system_with_demo(file_name)) game->system = system_with_demo(file_name);
     /* What the file claims to be can say best what is wrong with it. */
     if (!game->system && !named) game->system = system_with_extension(extension);
     if (game->system) return true;
@@ -139,22 +149,36 @@ static bool apply_patch(game_t *game, const settings_t *settings, const char *gi
     return applied;
 }
 
-static bool set_choice(game_t *game, size_t index, const char *value, failure_t *failure) {
-    const system_option_t *option = &game->system->options[index];
-    buffer_t choices = {0};
-    bool found = false;
-    for (size_t i = 0; option->choices[i] && !found; i++) {
+int game_find_choice(const system_t *system, int option_index, const char *value, failure_t *failure) {
+    const system_option_t *option = &system->options[option_index];
+    for (int i = 0; option->choices[i]; i++) {
         const char *choice = option->choices[i];
-        found = !strcasecmp(choice, value) || (text_has_word("true on", choice) && text_has_word("true on", value)) ||
-                (text_has_word("false off", choice) && text_has_word("false off", value));
-        game->config.options[index] = i;
-        buffer_printf(&choices, "%s%s", i ? ", " : "", choice);
+        if (!strcasecmp(choice, value) || (text_has_word("true on", choice) && text_has_word("true on", value)) ||
+            (text_has_word("false off", choice) && text_has_word("false off", value)))
+            return i;
     }
-    if (!found)
-        failure_set(failure, "invalid_argument", "The option %s cannot be '%s' on %s. Choose one of: %s.", option->name,
-                    value, game->system->name, buffer_text(&choices));
+    buffer_t choices = {0};
+    for (size_t i = 0; option->choices[i]; i++) buffer_printf(&choices, "%s%s", i ? ", " : "", option->choices[i]);
+    failure_set(failure, "invalid_argument", "The option %s cannot be '%s' on %s. Choose one of: %s.", option->name,
+                value, system->name, buffer_text(&choices));
     buffer_free(&choices);
-    return found;
+    return -1;
+}
+
+int game_find_option(const system_t *system, const char *name, failure_t *failure) {
+    const system_option_t *options = system->options;
+    for (int i = 0; options[i].name; i++)
+        if (!strcasecmp(options[i].name, name)) return i;
+    buffer_t names = {0};
+    for (size_t i = 0; options[i].name; i++) buffer_printf(&names, "%s, ", options[i].name);
+    failure_set(failure, "invalid_argument", "%s has no option '%s'. It has: %sseed.", system->name, name,
+                buffer_text(&names));
+    buffer_free(&names);
+    return -1;
+}
+
+static bool is_firmware_option(const game_t *game, const game_option_t *given) {
+    return game->system->keyboard && !strcasecmp(given->name, "firmware");
 }
 
 static bool set_option(game_t *game, const game_option_t *given, failure_t *failure) {
@@ -165,19 +189,70 @@ static bool set_option(game_t *game, const game_option_t *given, failure_t *fail
         game->config.seed = seed;
         return true;
     }
-    const system_option_t *options = game->system->options;
-    for (size_t i = 0; options[i].name; i++)
-        if (!strcasecmp(options[i].name, given->name)) return set_choice(game, i, given->value, failure);
-    buffer_t names = {0};
-    for (size_t i = 0; options[i].name; i++) buffer_printf(&names, "%s, ", options[i].name);
-    failure_set(failure, "invalid_argument", "%s has no option '%s'. It has: %sseed.", game->system->name, given->name,
-                buffer_text(&names));
-    buffer_free(&names);
-    return false;
+    if (is_firmware_option(game, given)) return true;
+    int option = game_find_option(game->system, given->name, failure);
+    int choice = option < 0 ? -1 : game_find_choice(game->system, option, given->value, failure);
+    if (choice >= 0) game->config.options[option] = choice;
+    return choice >= 0;
 }
 
-static bool configure(game_t *game, const settings_t *settings, const game_request_t *request, const char *file_name,
-                      failure_t *failure) {
+/* The option `firmware` names images by the first digits of their SHA-1. */
+static const firmware_t *chosen_firmware(const firmware_t *first, const firmware_t *end, const char *choice) {
+    for (const firmware_t *row = first; row < end; row++)
+        if (text_contains(choice, path_format("%.*s", FIRMWARE_ID_DIGITS, row->sha1).text)) return row;
+    return NULL;
+}
+
+/* Of the versions of an image that it needs, a machine gets one: the chosen one, or else the first that is there. */
+static bool load_firmware(game_t *game, const settings_t *settings, const char *choice, failure_t *failure) {
+    const firmware_t *rows = game->system->firmware;
+    firmware_search_t search = {0};
+    firmware_want(&search, game->system);
+    firmware_search_installed(&search, settings);
+    bool choice_met = !*choice;
+    for (const firmware_t *first = rows, *end; first && first->name; first = end) {
+        end = firmware_after_alternatives(first);
+        const firmware_t *chosen = chosen_firmware(first, end, choice);
+        for (const firmware_t *row = first; row < end; row++) {
+            const firmware_want_t *want = firmware_result(&search, row);
+            if (!want->found || (chosen && row != chosen)) continue;
+            buffer_t *image = &game->firmware[row - rows];
+            buffer_add(image, want->image.bytes, want->image.size);
+            game->config.firmware[row - rows] = (image_t){image->bytes, image->size};
+            choice_met |= row == chosen;
+            if (!row->optional) break;
+        }
+    }
+    firmware_search_free(&search);
+    return choice_met || FAIL(failure, "firmware_missing",
+                              "No installed firmware of %s has a SHA-1 that starts with %.80s. Give the first %d "
+                              "digits of one that `vblank firmware list` has found.",
+                              game->system->name, choice, FIRMWARE_ID_DIGITS);
+}
+
+static bool configure(game_t *game, const settings_t *settings, const game_request_t *request, failure_t *failure) {
+    const char *firmware_choice = "";
+    for (size_t i = 0; i < request->option_count; i++) {
+        if (!set_option(game, &request->options[i], failure)) return false;
+        if (is_firmware_option(game, &request->options[i])) firmware_choice = request->options[i].value;
+    }
+    game->config.autostart = !request->without_autostart;
+    /* A computer's demo takes the firmware's place. */
+    return (game->builtin && game->system->keyboard) || load_firmware(game, settings, firmware_choice, failure);
+}
+
+static bool choose_bare_computer(game_t *game, const game_request_t *request, failure_t *failure) {
+    if (!choose_system(game, request->system, "", failure)) return false;
+    if (!game->system->keyboard || request->member || request->patch)
+        return FAIL(failure, "missing_argument",
+                    "`path` is required: a ROM file, an archive, or a built-in demo from list_systems.");
+    game->name = alloc_text(game->system->name);
+    game->sha1 = game->file_sha1 = hash_sha1(game->name, strlen(game->name));
+    return true;
+}
+
+static bool identify(game_t *game, const settings_t *settings, const game_request_t *request, const char *file_name,
+                     failure_t *failure) {
     if (!game->media.size)
         return FAIL(failure, "invalid_rom", "%s is empty. Check that it was copied or built in full.", game->path.text);
     game->name = alloc_text(path_without_extension(path_name(file_name)).text);
@@ -186,34 +261,34 @@ static bool configure(game_t *game, const settings_t *settings, const game_reque
     game->file_crc32 = hash_crc32(game->media.bytes, game->media.size);
     if (!choose_system(game, request->system, file_name, failure)) return false;
     if (request->patch && !apply_patch(game, settings, request->patch, failure)) return false;
-    for (size_t i = 0; i < request->option_count; i++)
-        if (!set_option(game, &request->options[i], failure)) return false;
     game->config.media = media_of(game);
+    snprintf(game->config.extension, sizeof game->config.extension, "%s", path_extension(file_name));
+    for (char *letter = game->config.extension; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
     game->header_size = copier_header_size(game);
     game->sha1 = request->patch || game->header_size
                      ? hash_sha1(game->media.bytes + game->header_size, game->media.size - game->header_size)
                      : game->file_sha1;
-    const firmware_t *firmware = game->system->firmware;
-    for (size_t i = 0; firmware && firmware[i].name; i++) {
-        path_t found;
-        if (firmware_find(settings, &firmware[i], &game->firmware[i], &found))
-            game->config.firmware[i] = (image_t){game->firmware[i].bytes, game->firmware[i].size};
-    }
     return true;
 }
 
-game_t *game_load(const settings_t *settings, const game_request_t *request, failure_t *failure) {
-    game_t *game = alloc_zeroed(sizeof *game);
-    game->references = 1;
+static bool read_media(game_t *game, const settings_t *settings, const game_request_t *request, failure_t *failure) {
     buffer_t file_name = {0}, extensions = {0};
     list_extensions(&extensions);
     bool read = !strncasecmp(request->path, BUILTIN_PREFIX, strlen(BUILTIN_PREFIX))
                     ? read_builtin(game, request->path + strlen(BUILTIN_PREFIX), &file_name, failure)
                     : read_file(game, settings, request, buffer_text(&extensions), &file_name, failure);
-    bool loaded = read && configure(game, settings, request, buffer_text(&file_name), failure);
+    read = read && identify(game, settings, request, buffer_text(&file_name), failure);
     buffer_free(&file_name);
     buffer_free(&extensions);
-    if (loaded) return game;
+    return read;
+}
+
+game_t *game_load(const settings_t *settings, const game_request_t *request, failure_t *failure) {
+    game_t *game = alloc_zeroed(sizeof *game);
+    game->references = 1;
+    bool known =
+        request->path ? read_media(game, settings, request, failure) : choose_bare_computer(game, request, failure);
+    if (known && configure(game, settings, request, failure)) return game;
     game_release(game);
     return NULL;
 }
@@ -234,7 +309,14 @@ void game_release(game_t *game) {
 
 machine_t *game_start(const game_t *game, failure_t *failure) {
     machine_t *machine = game->system->create(game->system, &game->config, failure);
-    if (!machine) failure_prefix(failure, "%s: ", game->path.text);
+    if (!machine && !strcmp(failure->code, "firmware_missing"))
+        firmware_explain_missing(game->system, &game->config, failure);
+    else if (!machine && *game->path.text)
+        failure_prefix(failure, "%s: ", game->path.text);
+    for (int i = 0; machine && i < MACHINE_MAX_DRIVES; i++)
+        if (machine->media[i].contents.size)
+            snprintf(machine->media[i].name, sizeof machine->media[i].name, "%.*s", MEDIUM_NAME_SIZE - 1,
+                     path_name(game->member ? game->member : game->path.text));
     return machine;
 }
 
@@ -245,10 +327,31 @@ machine_t *game_start_again(const game_t *game) {
     return machine;
 }
 
+const firmware_t *game_stand_in(const game_t *game) {
+    for (const firmware_t *row = game->system->firmware; row && row->name; row++)
+        if (row->stand_in && game->firmware[row - game->system->firmware].size) return row;
+    return NULL;
+}
+
+static void describe_firmware(const game_t *game, buffer_t *out) {
+    const firmware_t *rows = game->system->firmware;
+    const char *separator = out->size ? " firmware=" : "firmware=";
+    for (const firmware_t *first = rows, *end; first && first->name; first = end) {
+        end = firmware_after_alternatives(first);
+        for (const firmware_t *row = first; end > first + 1 && row < end; row++) {
+            if (row->optional || !game->firmware[row - rows].size) continue;
+            buffer_printf(out, "%s%.*s", separator, FIRMWARE_ID_DIGITS, row->sha1);
+            separator = ",";
+        }
+    }
+}
+
 void game_describe_options(const game_t *game, const machine_t *machine, buffer_t *out) {
     const system_option_t *options = game->system->options;
     for (size_t i = 0; options[i].name; i++)
-        buffer_printf(out, "%s%s=%s", i ? " " : "", options[i].name,
-                      strcmp(options[i].name, "region") ? options[i].choices[game->config.options[i]]
-                                                        : machine->region);
+        if (!options[i].live)
+            buffer_printf(out, "%s%s=%s", out->size ? " " : "", options[i].name,
+                          strcmp(options[i].name, "region") ? options[i].choices[game->config.options[i]]
+                                                            : machine->region);
+    describe_firmware(game, out);
 }

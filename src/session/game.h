@@ -10,20 +10,22 @@ typedef struct {
 } game_option_t;
 
 typedef struct {
-    const char *path;                    /* a file, an archive or "builtin:NAME" */
+    const char *path;                    /* a file, an archive or "builtin:NAME"; NULL for a bare computer */
     const char *member, *patch, *system; /* each may be NULL */
     const game_option_t *options;
     size_t option_count;
+    bool without_autostart;
 } game_request_t;
 
 typedef struct {
     _Atomic int references;
     const system_t *system;
     machine_config_t config;
-    path_t path, patch_path; /* absolute; `patch_path` may be empty */
+    path_t path, patch_path; /* absolute; either may be empty */
     char *member;            /* its name in an archive, or NULL */
     char *name;              /* without folder or extension: battery saves and numbered states are called by it */
     bool builtin;
+
     size_t file_size, header_size;
     sha1_t file_sha1; /* of the file, or of the archive's member, before any patch */
     uint32_t file_crc32;
@@ -39,5 +41,13 @@ machine_t *game_start(const game_t *game, failure_t *failure);
 /* For a game that has started once before. */
 machine_t *game_start_again(const game_t *game);
 
-/* Appends "name=choice" for each option, separated by spaces, with the region that the machine really has. */
+/* The free replacement that it runs on for want of the real firmware, or NULL. */
+const firmware_t *game_stand_in(const game_t *game);
+
+/* Appends "name=choice" for each option that is fixed at the start, separated by spaces, with the region and the
+ * versions of firmware that the machine really has. */
 void game_describe_options(const game_t *game, const machine_t *machine, buffer_t *out);
+
+/* The index of the system's option with this name, or -1 and a failure; and that of a choice. */
+int game_find_option(const system_t *system, const char *name, failure_t *failure);
+int game_find_choice(const system_t *system, int option, const char *value, failure_t *failure);

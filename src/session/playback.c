@@ -55,6 +55,18 @@ static void set_battery(playback_t *playback, const machine_t *source) {
     }
 }
 
+/* A power cycle leaves the drives and the options as they are. */
+static void set_peripherals(playback_t *playback, const machine_t *source) {
+    for (int i = 0; i < MACHINE_MAX_OPTIONS; i++)
+        if (source->options[i] != playback->machine->options[i])
+            perform(playback, (action_t){ACTION_OPTION, i, .value = source->options[i]});
+    for (int i = 0; source->system->drives && source->system->drives->drives[i].name; i++) {
+        buffer_t data = action_medium_data(&source->media[i]);
+        perform(playback, (action_t){ACTION_MEDIUM, i, .data = data.bytes, .size = data.size});
+        buffer_free(&data);
+    }
+}
+
 static void undo_patch(playback_t *playback, const action_t *patch, const machine_t *fresh) {
     const uint8_t *original = fresh->memories[patch->target].bytes + patch->address;
     if (memcmp(original, playback->machine->memories[patch->target].bytes + patch->address, patch->size) != 0)
@@ -81,6 +93,7 @@ void playback_go_to_start(playback_t *playback, machine_t *state) {
         playback_jump(playback, state);
     } else {
         set_battery(playback, state ? state : fresh);
+        set_peripherals(playback, state ? state : fresh);
         power_cycle(playback);
     }
     machine_destroy(fresh);
@@ -88,6 +101,9 @@ void playback_go_to_start(playback_t *playback, machine_t *state) {
 
 void playback_begin(playback_t *playback) {
     if (playback->slot) slot_leave_past(playback->slot);
+    /* Segments set the buttons; keys and axes stay at rest until a cue moves them. */
+    for (int port = 0; port < playback->machine->system->port_count; port++)
+        playback_set_input(playback, port, (port_input_t){.buttons = playback->machine->input[port].buttons});
     mark(playback);
 }
 
@@ -181,9 +197,8 @@ static bool is_due(const playback_t *playback, const cue_t *cue) {
                                      : !stamp_before(playback->now, cue->stamp);
 }
 
-void playback_set_buttons(playback_t *playback, int port, uint32_t buttons) {
-    port_input_t input = {.buttons = buttons};
-    if (playback->machine->input[port].buttons != buttons)
+void playback_set_input(playback_t *playback, int port, port_input_t input) {
+    if (memcmp(&playback->machine->input[port], &input, sizeof input) != 0)
         perform(playback, (action_t){ACTION_INPUT, port, .timed = true, .data = &input, .size = sizeof input});
 }
 
@@ -200,8 +215,11 @@ static void begin_frame(playback_t *playback) {
     while (playback->next_segment < recording->segments.count &&
            recording->segments.items[playback->next_segment].frame <= frame)
         playback->next_segment++;
-    for (int port = 0; playback->next_segment && port < playback->machine->system->port_count; port++)
-        playback_set_buttons(playback, port, recording->segments.items[playback->next_segment - 1].buttons[port]);
+    for (int port = 0; playback->next_segment && port < playback->machine->system->port_count; port++) {
+        port_input_t input = playback->machine->input[port];
+        input.buttons = recording->segments.items[playback->next_segment - 1].buttons[port];
+        playback_set_input(playback, port, input);
+    }
     if (playback->checks_hashes && !playback->drifted && frame < recording->hashes.count)
         note_hash(playback, machine_hash(playback->machine) >> RECORDING_HASH_SHIFT == recording->hashes.items[frame]);
 }

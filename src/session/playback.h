@@ -40,6 +40,6 @@ void playback_stop_listening(playback_t *playback);
 void playback_follow(playback_t *playback);
 /* Does what is due. Returns the master cycles that may run before the next cue or `end`; 0 for the whole frame. */
 uint64_t playback_act(playback_t *playback, stamp_t end);
-void playback_set_buttons(playback_t *playback, int port, uint32_t buttons);
+void playback_set_input(playback_t *playback, int port, port_input_t input);
 /* Compares the end hash, once the end has been reached. */
 void playback_check_end(playback_t *playback);

@@ -3,6 +3,7 @@
 #include "session/state_file.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* What is needed to take a cue back. */
 typedef struct {
@@ -15,9 +16,10 @@ typedef struct {
     path_t path;
     recording_writer_t write;
     uint64_t first_frame, first_position, first_action;
-    LIST(uint64_t) frame_starts; /* positions */
-    LIST(cue_source_t) sources;  /* one for each cue */
-    uint64_t origin;             /* the position from which this frame's cycles count; a jump moves it */
+    LIST(uint64_t) frame_starts;           /* positions */
+    LIST(cue_source_t) sources;            /* one for each cue */
+    uint64_t origin;                       /* the position from which this frame's cycles count; a jump moves it */
+    port_input_t input[MACHINE_MAX_PORTS]; /* as it was last seen */
     bool restarted;
     /* 1 + the first frame at which each happened, or 0. */
     uint64_t inexact_from, linked_from;
@@ -52,6 +54,24 @@ static bool enter_new_frame(recorder_t *recorder, const slot_t *slot, uint64_t p
     LIST_ADD(&recorder->frame_starts, position);
     recorder->origin = position;
     return true;
+}
+
+/* Segments hold buttons alone. */
+static bool differs_beyond_buttons(port_input_t a, port_input_t b) {
+    a.buttons = b.buttons;
+    return memcmp(&a, &b, sizeof a) != 0;
+}
+
+static void note_input(recorder_t *recorder, const slot_t *slot) {
+    memcpy(recorder->input, slot->machine->input, sizeof recorder->input);
+}
+
+static void add_held_keys_and_axes(recorder_t *recorder, const slot_t *slot) {
+    note_input(recorder, slot);
+    for (int port = 0; port < MACHINE_MAX_PORTS; port++)
+        if (differs_beyond_buttons(recorder->input[port], (port_input_t){0}))
+            add_cue(recorder, slot, (stamp_t){0},
+                    (action_t){ACTION_INPUT, port, .data = &recorder->input[port], .size = sizeof(port_input_t)});
 }
 
 /* A state holds neither ROM edits nor cheats. */
@@ -96,6 +116,7 @@ static void begin(recorder_t *recorder, slot_t *slot, bool carry_state) {
         state_file_encode(slot, &recording->start_state);
     enter_new_frame(recorder, slot, recorder->first_position);
     add_overlays(recorder, slot);
+    add_held_keys_and_axes(recorder, slot);
     note_frame_start(recorder, slot);
 }
 
@@ -143,7 +164,9 @@ static void on_action(void *context, slot_t *slot, const action_t *action) {
     if (inexact && !recorder->inexact_from) recorder->inexact_from = stamp.frame + 1;
     action_t kept = *action;
     if (action->access.processor > 0) kept.access = (access_stamp_t){0};
-    bool in_segment = action->kind == ACTION_INPUT && !stamp.cycle;
+    bool in_segment = action->kind == ACTION_INPUT && !stamp.cycle &&
+                      !differs_beyond_buttons(recorder->input[action->target], slot->machine->input[action->target]);
+    note_input(recorder, slot);
     bool lost = action->kind == ACTION_REPLACE && !kept.access.inside;
     if (!cable && !in_segment && !lost) record_action(recorder, slot, stamp, kept);
     if (new_frame || (!stamp.cycle && !action->access.inside)) note_frame_start(recorder, slot);
@@ -155,6 +178,7 @@ static void cut_back(recorder_t *recorder, slot_t *slot) {
     size_t kept = recorder->sources.count;
     while (kept && recorder->sources.items[kept - 1].next_action > slot->player.bearings.next_action) kept--;
     recorder->sources.count = kept;
+    note_input(recorder, slot);
     recording_keep_cues(recording, kept);
     while (recording->segments.items[recording->segments.count - 1].frame > frame) recording->segments.count--;
     recorder->frame_starts.count = recording->hashes.count = frame + 1;

@@ -211,10 +211,30 @@ static void follow_edited_reset_vector(const game_t *game, const machine_t *old,
     machine_destroy(edited);
 }
 
+static void keep_peripherals(machine_t *fresh, const machine_t *old) {
+    if (memcmp(fresh->options, old->options, sizeof fresh->options) != 0) {
+        memcpy(fresh->options, old->options, sizeof fresh->options);
+        machine_state_changed(fresh);
+    }
+    for (int i = 0; i < MACHINE_MAX_DRIVES; i++) {
+        const medium_t *kept = &old->media[i];
+        buffer_t contents = fresh->media[i].contents;
+        /* With the medium that it was made with, the machine must be exactly as new. */
+        if (contents.size == kept->contents.size &&
+            !memcmp(buffer_text(&contents), buffer_text(&kept->contents), contents.size)) {
+            fresh->media[i] = *kept;
+            fresh->media[i].contents = contents;
+        } else {
+            machine_insert(fresh, i, kept);
+        }
+    }
+}
+
 machine_t *slot_powered_on_machine(const game_t *game, machine_t *old) {
     machine_t *fresh = game_start_again(game);
     if (old->rom_edits.count) follow_edited_reset_vector(game, old, fresh);
     battery_copy(fresh, old);
+    keep_peripherals(fresh, old);
     memcpy(fresh->input, old->input, sizeof fresh->input);
     return fresh;
 }

@@ -104,7 +104,7 @@ void slot_leave_past(slot_t *slot);
 void slot_set_input(slot_t *slot, int port, port_input_t input, bool timed);
 void slot_poke(slot_t *slot, const memory_t *memory, uint32_t address, const uint8_t *bytes, size_t size);
 void slot_reset(slot_t *slot);
-/* Battery RAM, held buttons, ROM edits and cheats stay. */
+/* Battery RAM, media, options, held buttons, ROM edits and cheats stay. */
 void slot_power_cycle(slot_t *slot);
 /* A new machine in the state that a power cycle of `old` leads to. */
 machine_t *slot_powered_on_machine(const game_t *game, machine_t *old);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "session/replay.h"
+#include "tools/screen_text.h"
 #include "tools/scripting.h"
 
 #include <string.h>
@@ -119,23 +120,17 @@ static bool prepare_screen(call_t *call, const json_t *given, condition_t *condi
     return true;
 }
 
-static bool refuse_screen_text(call_t *call, const json_t *given, condition_t *condition) {
-    (void)condition;
-    return FAIL(&call->failure, "unsupported",
-                "The condition %s reads a computer's text screen, which %s lacks. Use screenStable, log or expression.",
-                arg_text(given, "type", ""), call->machine->system->name);
-}
-
 #define CONDITION_TYPES "expression memoryEquals pcEquals lua breakpoint log screenChanged screenStable text prompt"
 
 static const struct {
     const char *type;
     bool (*prepare)(call_t *call, const json_t *given, condition_t *condition);
 } condition_types[] = {
-    {"expression", prepare_expression},   {"memoryEquals", prepare_memory_equals}, {"pcEquals", prepare_pc_equals},
-    {"lua", scripting_prepare_condition}, {"breakpoint", prepare_breakpoint},      {"log", prepare_log},
-    {"screenChanged", prepare_screen},    {"screenStable", prepare_screen},        {"text", refuse_screen_text},
-    {"prompt", refuse_screen_text},
+    {"expression", prepare_expression},      {"memoryEquals", prepare_memory_equals},
+    {"pcEquals", prepare_pc_equals},         {"lua", scripting_prepare_condition},
+    {"breakpoint", prepare_breakpoint},      {"log", prepare_log},
+    {"screenChanged", prepare_screen},       {"screenStable", prepare_screen},
+    {"text", screen_text_prepare_condition}, {"prompt", screen_text_prepare_condition},
 };
 
 const param_t condition_members[] = {
@@ -147,7 +142,9 @@ const param_t condition_members[] = {
     {"memType", ARG_TEXT, .description = "memoryEquals: default workRam"},
     {"size", ARG_INT, "memoryEquals: 1 to 4 bytes, little-endian", .least = 1, .most = 4},
     {"mask", ARG_INT, "memoryEquals", .most = UINT32_MAX},
-    {"text", ARG_TEXT, .description = "log: part of a new line"},
+    {"text", ARG_TEXT,
+     .description = "log: part of a new line; text: part of a computer's screen; prompt: the start of the last row "
+                    "(default: BASIC is ready)"},
     {"frames", ARG_INT, "screenStable: default 30", .least = 1},
     INCLUDES_PARAM,
     {0},

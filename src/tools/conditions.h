@@ -11,7 +11,7 @@ typedef struct condition {
     enum { EACH_FRAME, EACH_INSTRUCTION, EACH_STOP_POINT } when;
     hook_t hook;          /* where execution meets it; no kinds if that is not how it is met */
     bool needs_live_slot; /* it cannot be judged in a replay */
-    bool needs_pictures, is_breakpoint;
+    bool needs_pictures, is_breakpoint, shows_screen_text;
     void (*release)(struct condition *condition); /* may be NULL */
 
     slot_t *slot;
@@ -30,6 +30,9 @@ typedef struct condition {
             picture_t last;
             int64_t frames_wanted, frames_same; /* frames_wanted is 0 when it waits for a change */
         } screen;
+        struct {
+            buffer_t wanted, screen;
+        } text;
         void *context;
     };
 } condition_t;

@@ -88,12 +88,13 @@ static json_t *gather_options(call_t *call, const game_t *old) {
 
 /* `saved_options` is as in a state's header, and is cut up; it may be NULL. */
 static bool read_game(call_t *call, load_t *load, char *saved_options) {
-    bool again = load->reload || (load->restore && !arg_given(call->args, "path"));
+    bool again = load->reload || (load->restore && !arg_given(call->args, "path") && !arg_given(call->args, "system"));
     const game_t *old = again && load->slot ? load->slot->game : NULL;
     bool same_file = old && !arg_given(call->args, "path");
-    if (!old && !arg_given(call->args, "path"))
+    if (!old && !arg_given(call->args, "path") && !arg_given(call->args, "system"))
         return FAIL(&call->failure, "missing_argument",
-                    "`path` is required: a ROM file, an archive, or a built-in demo from list_systems.");
+                    "`path` is required: a ROM file, an archive, or a built-in demo from list_systems. A computer also "
+                    "starts bare, with `system` alone.");
     json_t *given = gather_options(call, old), *value;
     if (!given) return false;
     char *rest = NULL, *option = saved_options ? strtok_r(saved_options, " =", &rest) : NULL;
@@ -105,13 +106,14 @@ static bool read_game(call_t *call, load_t *load, char *saved_options) {
     const char *name;
     json_object_foreach(given, name, value) LIST_ADD(&options, (game_option_t){name, json_string_value(value)});
     game_request_t request = {
-        .path = arg_text(call->args, "path", same_file ? old->path.text : NULL),
+        .path = arg_text(call->args, "path", same_file && *old->path.text ? old->path.text : NULL),
         .member =
             arg_text(call->args, "member", same_file && !text_ends_with(old->path.text, ".gz") ? old->member : NULL),
         .patch = arg_text(call->args, "patch", same_file && *old->patch_path.text ? old->patch_path.text : NULL),
         .system = arg_text(call->args, "system", old ? old->system->name : NULL),
         .options = options.items,
         .option_count = options.count,
+        .without_autostart = !arg_bool(call->args, "autostart", !old || old->config.autostart),
     };
     game_release(load->game);
     load->game = game_load(call->settings, &request, &call->failure);
@@ -242,7 +244,8 @@ static json_t *install(call_t *call, load_t *load) {
     load->game = NULL, load->machine = NULL, load->battery = (battery_t){0}, load->labels = (labels_t){0};
     install_work(load);
     session_activate(&call->server->session, slot->name);
-    slot_log(slot, "vblank", "Loaded %s (%s, %s)", slot->game->path.text, slot->game->system->name,
+    slot_log(slot, "vblank", "Loaded %s (%s, %s)",
+             *slot->game->path.text ? slot->game->path.text : slot->game->system->title, slot->game->system->name,
              slot->machine->region);
     call_event(call, EVENT_ROM_LOADED);
     if (!arg_bool(call->args, "paused", true)) slot_resume(slot);
@@ -255,6 +258,12 @@ static json_t *install(call_t *call, load_t *load) {
     else if (!slot->machine->cycle)
         put_json(reply, "boot", json_pack("{si sO}", "frameAfter", 0, "cpu", json_object_get(reply, "cpu")));
     json_object_set(reply, "symbols", load->symbol_reports);
+    const firmware_t *stand_in = game_stand_in(slot->game);
+    if (stand_in)
+        reply_warn(load->report,
+                   "It runs on %s, because the machine's own firmware is not installed or not chosen. Some programs "
+                   "need the original: run `vblank firmware download`.",
+                   stand_in->description);
     json_object_update(reply, load->report);
     return reply;
 }
@@ -324,8 +333,11 @@ static const tool_t tools[] = {
     {"load_rom", TOOL_CORE | TOOL_DESTRUCTIVE | TOOL_NO_SLOT | TOOL_ACTIVATES, load_rom,
      "Load a game and stop before its first instruction. A symbol file beside it is loaded too. With `slot` it gets a "
      "machine of its own, which becomes the active one.",
-     PARAMS({"path", ARG_TEXT, .description = "A ROM, a zip, 7z or gz file, or a demo such as builtin:snes-demo"},
-            {"system", ARG_TEXT, .description = "Default: from the contents, then the extension"},
+     PARAMS({"path", ARG_TEXT,
+             .description = "A ROM, tape, disk or snapshot, a zip, 7z or gz file, or a demo such as builtin:snes-demo"},
+            {"system", ARG_TEXT,
+             .description = "Default: from the contents, then the extension. Alone it starts a bare computer, such as "
+                            "bbc-b or spectrum-48k"},
             {"member", ARG_TEXT, .description = "Which file of an archive"},
             {"patch", ARG_TEXT, .description = "An IPS or BPS file to apply"},
             {"options", ARG_OBJECT, .description = "Such as {\"region\": \"pal\", \"seed\": 7}; see list_systems"},
@@ -341,7 +353,8 @@ static const tool_t tools[] = {
             {"saveStatePath", ARG_TEXT, .description = "A state to start from"},
             {"saveStateSlot", ARG_INT, "Or a numbered state, 1 to 10", .least = 1, .most = 10},
             {"requireRomMatch", ARG_BOOL, .description = "false takes a state of another build"},
-            {"autostart", ARG_BOOL, .description = "No effect on a cartridge, which always starts"},
+            {"autostart", ARG_BOOL,
+             .description = "Default true: a tape loads and runs, and a disk boots, as frames advance"},
             {"paused", ARG_BOOL, .description = "false resumes at once"})},
     {"get_rom_info", TOOL_CORE | TOOL_READ_ONLY, get_rom_info, "Get the loaded game's path, hashes, header and timing.",
      NULL},

@@ -10,6 +10,7 @@ static json_t *describe_port(call_t *call, json_t *reply, int port) {
     put_int(reply, "port", port);
     put_json(reply, "buttons", buttons_names(call->machine->system, mask));
     put_int(reply, "mask", mask);
+    input_describe_extras(reply, call->machine->system, &call->machine->input[port]);
     return reply;
 }
 
@@ -25,19 +26,20 @@ static json_t *get_input(call_t *call) {
     return buttons_check_port(call, port) ? describe_buttons(call, port) : NULL;
 }
 
-static bool merge_button_map(call_t *call, json_t *map, uint32_t *buttons) {
+static bool merge_button_map(call_t *call, json_t *map, int port, port_input_t *input) {
     const char *name;
     json_t *value;
     json_object_foreach(map, name, value) {
         json_t *names = json_pack("[s]", name);
-        uint32_t mask;
-        bool known = buttons_parse(call, names, &mask);
+        port_input_t named;
+        bool known = input_parse_held(call, names, port, &named);
         json_decref(names);
         json_t *pressed = json_is_number(value) ? json_boolean(json_number_value(value) != 0)
                           : known ? arguments_check_value(&(param_t){name, .type = ARG_BOOL}, value, &call->failure)
                                   : NULL;
         if (!known || !pressed) return false;
-        *buttons = json_is_true(pressed) ? *buttons | mask : *buttons & ~mask;
+        input->buttons = json_is_true(pressed) ? input->buttons | named.buttons : input->buttons & ~named.buttons;
+        (json_is_true(pressed) ? key_set_merge : key_set_remove)(&input->keys, &named.keys);
     }
     return true;
 }
@@ -52,15 +54,18 @@ static json_t *set_input(call_t *call) {
     int port = (int)arg_int(call->args, "port", 0);
     int64_t frames = arg_int(call->args, "frames", 0);
     if (!buttons_check_port(call, port) ||
-        !arg_one_of(call->args, "buttons mask", !frames && !arg_given(call->args, "input"), &call->failure))
+        !arg_one_of(call->args, "buttons mask",
+                    !frames && !arg_given(call->args, "input") && !arg_given(call->args, "axes"), &call->failure))
         return NULL;
     slot_t *slot = call->slot;
     port_input_t input = call->machine->input[port];
     input.buttons = (uint32_t)arg_int(call->args, "mask", input.buttons) & every_button(call->machine->system);
     if (arg_given(call->args, "buttons") &&
-        !buttons_parse(call, json_object_get(call->args, "buttons"), &input.buttons))
+        !input_parse_held(call, json_object_get(call->args, "buttons"), port, &input))
         return NULL;
-    if (!merge_button_map(call, json_object_get(call->args, "input"), &input.buttons)) return NULL;
+    if (!merge_button_map(call, json_object_get(call->args, "input"), port, &input) ||
+        !input_parse_axes(call, json_object_get(call->args, "axes"), &input))
+        return NULL;
     slot_set_input(slot, port, input, frames);
     if (!frames) return describe_buttons(call, port);
     stop_reason_t reason = stepping_run(call, &(run_t){.frames = frames});
@@ -85,14 +90,14 @@ static json_t *clear_input(call_t *call) {
 typedef struct {
     uint64_t frames;
     unsigned ports; /* a bit for each that it sets */
-    uint32_t buttons[MACHINE_MAX_PORTS];
+    port_input_t inputs[MACHINE_MAX_PORTS];
 } segment_t;
 
 static bool parse_port_buttons(call_t *call, int64_t port, json_t *names, segment_t *segment) {
     if (!buttons_check_port(call, port)) return false;
     const param_t list = BUTTONS_PARAM;
     json_t *checked = names ? arguments_check_value(&list, names, &call->failure) : json_array();
-    bool known = checked && buttons_parse(call, checked, &segment->buttons[port]);
+    bool known = checked && input_parse_held(call, checked, (int)port, &segment->inputs[port]);
     json_decref(checked);
     segment->ports |= 1u << port;
     return known;
@@ -101,8 +106,10 @@ static bool parse_port_buttons(call_t *call, int64_t port, json_t *names, segmen
 static bool parse_segment(call_t *call, const json_t *given, segment_t *segment) {
     *segment = (segment_t){.frames = arg_int(given, "frames", 1)};
     json_t *ports = json_object_get(given, "ports"), *buttons = json_object_get(given, "buttons"), *names;
-    if ((buttons || !ports) &&
-        !parse_port_buttons(call, arg_int(given, "port", arg_int(call->args, "port", 0)), buttons, segment))
+    json_t *axes = json_object_get(given, "axes");
+    int64_t own_port = arg_int(given, "port", arg_int(call->args, "port", 0));
+    if ((buttons || axes || !ports) && (!parse_port_buttons(call, own_port, buttons, segment) ||
+                                        !input_parse_axes(call, axes, &segment->inputs[own_port])))
         return false;
     const char *key;
     json_object_foreach(ports, key, names) {
@@ -122,8 +129,7 @@ static json_t *play_segments(call_t *call, const segment_t *segments, size_t cou
         used_ports |= segment->ports;
         /* A port that the sequence has used is released by a segment that leaves it out. */
         for (int port = 0; port < MACHINE_MAX_PORTS; port++)
-            if (used_ports >> port & 1)
-                slot_set_input(call->slot, port, (port_input_t){.buttons = segment->buttons[port]}, true);
+            if (used_ports >> port & 1) slot_set_input(call->slot, port, segment->inputs[port], true);
         if (segment->frames)
             reason = stepping_run(
                 call, &(run_t){segment->frames, .frames_before = done, .frames_after = total - done - segment->frames});
@@ -165,21 +171,22 @@ static const tool_t tools[] = {
     {"set_input", TOOL_CORE | TOOL_RUNS, set_input,
      "Hold buttons until they are changed. With `frames` it runs that long and then releases them.",
      PARAMS(BUTTONS_PARAM, {"frames", ARG_INT, "Hold for this many frames", .most = MOST_FRAMES_PER_CALL}, PORT_PARAM,
-            {"input", ARG_OBJECT, .description = "Changes to what is held, such as {\"right\": true}"},
+            AXES_PARAM, {"input", ARG_OBJECT, .description = "Changes to what is held, such as {\"right\": true}"},
             {"mask", ARG_INT,
              .description = "a=1 b=2 x=4 y=8 l=16 r=32 up=64 down=128 left=256 right=512 select=1024 start=2048"})},
     {"clear_input", 0, clear_input, "Release every button, on one port or on all.",
      PARAMS({"port", ARG_INT, .description = "Only this port"})},
     {"play_input", TOOL_CORE | TOOL_RUNS, play_input,
      "Play a frame-exact sequence of button presses. It stops early at a breakpoint.",
-     PARAMS({"sequence", ARG_LIST, "Segments in order; one without buttons waits", .required = true,
-             .most = MOST_FRAMES_PER_CALL,
-             .item = ITEM(ARG_OBJECT,
-                          .members = PARAMS(
-                              {"frames", ARG_INT, "Default 1", .most = MOST_FRAMES_PER_CALL}, BUTTONS_PARAM, PORT_PARAM,
-                              {"ports", ARG_OBJECT, .description = "Several at once: {\"0\": [\"a\"], \"1\": []}"}))},
-            PORT_PARAM, {"release", ARG_BOOL, .description = "false keeps the last segment's buttons held"},
-            {"thenPause", ARG_BOOL, .description = "false resumes afterwards"})},
+     PARAMS(
+         {"sequence", ARG_LIST, "Segments in order; one without buttons waits", .required = true,
+          .most = MOST_FRAMES_PER_CALL,
+          .item = ITEM(ARG_OBJECT, .members = PARAMS({"frames", ARG_INT, "Default 1", .most = MOST_FRAMES_PER_CALL},
+                                                     BUTTONS_PARAM, PORT_PARAM, AXES_PARAM,
+                                                     {"ports", ARG_OBJECT,
+                                                      .description = "Several at once: {\"0\": [\"a\"], \"1\": []}"}))},
+         PORT_PARAM, {"release", ARG_BOOL, .description = "false keeps the last segment's buttons held"},
+         {"thenPause", ARG_BOOL, .description = "false resumes afterwards"})},
     {0},
 };
 

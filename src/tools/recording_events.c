@@ -4,6 +4,7 @@
 #include "tools/buttons.h"
 #include "tools/byte_arguments.h"
 #include "tools/recording_file.h"
+#include "tools/recording_peripherals.h"
 
 #include <nettle/base64.h>
 #include <string.h>
@@ -34,10 +35,11 @@ static json_t *describe_cheats(const action_t *action, const machine_t *machine)
 
 json_t *recording_event_describe(const cue_t *cue, const machine_t *machine) {
     static const char *const types[] = {
-        [ACTION_INPUT] = "input",    [ACTION_POKE] = "poke",         [ACTION_BUS_WRITE] = "write",
-        [ACTION_BUS_READ] = "read",  [ACTION_REGISTER] = "register", [ACTION_FIELD] = "field",
-        [ACTION_RESET] = "reset",    [ACTION_JUMP] = "state",        [ACTION_CHEATS] = "cheats",
-        [ACTION_REPLACE] = "replace"};
+        [ACTION_INPUT] = "input",     [ACTION_POKE] = "poke",         [ACTION_BUS_WRITE] = "write",
+        [ACTION_BUS_READ] = "read",   [ACTION_REGISTER] = "register", [ACTION_FIELD] = "field",
+        [ACTION_RESET] = "reset",     [ACTION_JUMP] = "state",        [ACTION_CHEATS] = "cheats",
+        [ACTION_REPLACE] = "replace", [ACTION_MEDIUM] = "medium",     [ACTION_BOOT] = "boot",
+        [ACTION_OPTION] = "option",   [ACTION_MACHINE] = "action"};
     const action_t *action = &cue->action;
     json_t *row = json_pack("{sI}", "frame", (json_int_t)cue->stamp.frame);
     if (cue->stamp.cycle) put_int(row, "cycle", (int64_t)cue->stamp.cycle);
@@ -46,6 +48,7 @@ json_t *recording_event_describe(const cue_t *cue, const machine_t *machine) {
     case ACTION_INPUT:
         put_int(row, "port", action->target);
         put_json(row, "buttons", buttons_names(machine->system, ((const port_input_t *)action->data)->buttons));
+        input_describe_extras(row, machine->system, action->data);
         break;
     case ACTION_POKE:
     case ACTION_BUS_WRITE:
@@ -70,7 +73,7 @@ json_t *recording_event_describe(const cue_t *cue, const machine_t *machine) {
         break;
     case ACTION_CHEATS: put_json(row, "cheats", describe_cheats(action, machine)); break;
     case ACTION_REPLACE: put_int(row, "value", (int64_t)action->value); break;
-    default: break;
+    default: recording_peripheral_describe(action, machine->system, row); break;
     }
     if (action->access.inside) {
         json_t *during = put_json(row, "during", json_pack("{ss}", "access", action->access.write ? "write" : "read"));
@@ -111,7 +114,9 @@ static bool parse_hex(call_t *call, const json_t *row, buffer_t *data) {
 static bool parse_input(call_t *call, const json_t *row, action_t *action, buffer_t *data) {
     port_input_t input = {0};
     if (!buttons_check_port(call, arg_int(row, "port", 0)) ||
-        !buttons_parse(call, json_object_get(row, "buttons"), &input.buttons))
+        !buttons_parse(call, json_object_get(row, "buttons"), &input.buttons) ||
+        !keys_parse(call, json_object_get(row, "keys"), &input.keys) ||
+        !input_parse_axes(call, json_object_get(row, "axes"), &input))
         return false;
     action->target = arg_int(row, "port", 0);
     buffer_add(data, &input, sizeof input);
@@ -136,7 +141,7 @@ static bool parse_field(call_t *call, const json_t *row, action_t *action, buffe
     const state_t *state = &call->machine->state;
     const char *name = arg_text(row, "name", "");
     while (action->address < state->count && strcmp(state->items[action->address].name, name) != 0) action->address++;
-    if (action->address == state->count || text_starts_with(name, "machine."))
+    if (action->address == state->count || text_starts_with(name, "machine.") || text_starts_with(name, "medium."))
         return FAIL(&call->failure, "invalid_recording", "'%.80s' is not a field that can be set.", name);
     if (!parse_hex(call, row, data)) return false;
     const state_entry_t *entry = &state->items[action->address];
@@ -175,7 +180,8 @@ static bool parse_cheats(call_t *call, const json_t *rows, buffer_t *data) {
 
 static bool parse_during(call_t *call, const json_t *during, action_t *action) {
     if (!during) return true;
-    if (action->kind == ACTION_RESET || action->kind == ACTION_JUMP || action->kind == ACTION_FIELD)
+    if (action->kind == ACTION_RESET || action->kind == ACTION_JUMP || action->kind == ACTION_FIELD ||
+        action->kind >= ACTION_MEDIUM)
         return FAIL(&call->failure, "invalid_recording", "it cannot happen inside an access. Take `during` out.");
     action_t place = {0};
     if (!parse_location(call, during, 1, &place)) return false;
@@ -186,6 +192,8 @@ static bool parse_during(call_t *call, const json_t *during, action_t *action) {
 
 static bool parse_action(call_t *call, const json_t *row, action_t *action, buffer_t *data) {
     if (arg_is(row, "type", "input")) return parse_input(call, row, action, data);
+    if (text_has_word(PERIPHERAL_EVENTS, arg_text(row, "type", "")))
+        return recording_peripheral_parse(call, row, action, data);
     if (arg_is(row, "type", "register")) return parse_register(call, row, action);
     if (arg_is(row, "type", "poke") || arg_is(row, "type", "write")) {
         action->kind = arg_is(row, "type", "poke") ? ACTION_POKE : ACTION_BUS_WRITE;
@@ -220,10 +228,11 @@ static const param_t event_param = {
     .members = PARAMS(
         {"frame", ARG_INT, .required = true, .most = RECORDING_MOST_FRAMES}, {"cycle", .type = ARG_INT},
         {"type", ARG_TEXT, .required = true,
-         .choices = "input poke write read register field reset power state cheats replace"},
+         .choices = "input poke write read register field reset power state cheats replace " PERIPHERAL_EVENTS},
         {"during", ARG_OBJECT,
          .members = PARAMS({"access", ARG_TEXT, .required = true, .choices = "read write"}, LOCATION_MEMBERS)},
-        {"port", .type = ARG_INT}, BUTTONS_PARAM, LOCATION_MEMBERS, {"hex", .type = ARG_TEXT},
+        {"port", .type = ARG_INT}, BUTTONS_PARAM, AXES_PARAM, {"keys", ARG_LIST, .item = ITEM(ARG_TEXT)},
+        PERIPHERAL_EVENT_MEMBERS, LOCATION_MEMBERS, {"hex", .type = ARG_TEXT},
         {"length", ARG_INT, .most = LONGEST_READ}, CPU_TYPE_PARAM, {"name", .type = ARG_TEXT},
         {"value", ARG_INT, .least = INT64_MIN, .most = INT64_MAX}, {"data", .type = ARG_TEXT},
         {"comment", .type = ARG_TEXT},

@@ -109,7 +109,8 @@ stop_reason_t recording_play(call_t *call, playback_t *playback, stamp_t end) {
 void recording_release(playback_t *playback, bool release) {
     for (int port = 0; port < playback->machine->system->port_count; port++) {
         port_input_t held = playback->machine->input[port];
-        if (held.buttons) slot_set_input(playback->slot, port, release ? (port_input_t){0} : held, false);
+        if (memcmp(&held, &(port_input_t){0}, sizeof held) != 0)
+            slot_set_input(playback->slot, port, release ? (port_input_t){0} : held, false);
     }
 }
 
@@ -118,7 +119,7 @@ typedef struct {
     path_t path;
     recording_t recording;
     playback_t playback;
-    uint32_t held[MACHINE_MAX_PORTS];
+    port_input_t held[MACHINE_MAX_PORTS];
     bool start_loaded, start_matches;
 } show_t;
 
@@ -183,7 +184,7 @@ static show_t *resume_show(call_t *call, const path_t *path) {
     playback_follow(&show->playback);
     slot_leave_past(call->slot);
     for (int port = 0; port < call->machine->system->port_count; port++)
-        playback_set_buttons(&show->playback, port, show->held[port]);
+        playback_set_input(&show->playback, port, show->held[port]);
     return show;
 }
 
@@ -225,7 +226,7 @@ static json_t *play_input_file(call_t *call) {
     stop_reason_t reason = recording_play(call, playback, stamp_before(limit, recording->end) ? limit : recording->end);
     bool finished = reason == STOP_DONE && !stamp_before(playback->now, recording->end);
     if (finished) playback_check_end(playback);
-    for (int port = 0; port < MACHINE_MAX_PORTS; port++) show->held[port] = call->machine->input[port].buttons;
+    memcpy(show->held, call->machine->input, sizeof show->held);
     recording_release(playback, arg_bool(call->args, "release", true));
 
     json_t *reply = stepping_reply(call, reason);

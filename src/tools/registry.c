@@ -9,6 +9,7 @@ const tool_category_t tool_categories[] = {
     {"session", "Games and slots", "Load games, reset, and keep several machines side by side"},
     {"execution", "Running", "Run by frames, instructions, scanlines or cycles, or until something happens"},
     {"input", "Input", "Hold buttons, play sequences, record and replay them"},
+    {"computer", "Home computers", "Type, read the screen as text, run BASIC, and handle tapes and disks"},
     {"video", "Pictures, sound and devices", "Screenshots, tiles, sprites, palettes, chip registers and sound capture"},
     {"memory", "Memory", "Read, write, dump, compare and search memory; cheats"},
     {"debugger", "Debugger", "Registers, breakpoints, expressions, disassembly and the call stack"},
@@ -30,6 +31,10 @@ const tool_category_t tool_categories[] = {
     FAMILY(run_until_tools) \
     FAMILY(input_tools) \
     FAMILY(recording_tools) \
+    FAMILY(keyboard_tools) \
+    FAMILY(screen_text_tools) \
+    FAMILY(basic_tools) \
+    FAMILY(configuration_tools) \
     FAMILY(screenshot_tools) \
     FAMILY(view_tools) \
     FAMILY(graphics_tools) \

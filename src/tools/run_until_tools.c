@@ -1,4 +1,5 @@
 /* Running until something happens. */
+#include "tools/screen_text.h"
 #include "tools/scripting.h"
 #include "tools/stepping.h"
 
@@ -34,6 +35,7 @@ static json_t *run_until(call_t *call) {
     condition_free(&condition);
     json_t *reply = stepping_reply(call, reason);
     put_bool(reply, "met", reason == STOP_CONDITION || (condition.is_breakpoint && reason == STOP_BREAKPOINT));
+    if (condition.shows_screen_text) put_screen_text(reply, call->machine);
     return reply;
 }
 

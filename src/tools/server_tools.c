@@ -24,21 +24,21 @@ static json_t *describe_options(const system_t *system) {
     return options;
 }
 
-static json_t *describe_firmware(const settings_t *settings, const system_t *system) {
+static json_t *describe_firmware(const firmware_search_t *installed, const system_t *system) {
     json_t *rows = json_array();
     for (const firmware_t *firmware = system->firmware; firmware && firmware->name; firmware++) {
-        buffer_t image = {0};
-        path_t path;
-        bool found = firmware_find(settings, firmware, &image, &path);
+        const firmware_want_t *want = firmware_result(installed, firmware);
         json_array_append_new(rows, json_pack("{ss ss ss sb so*}", "name", firmware->name, "description",
-                                              firmware->description, "sha1", firmware->sha1, "found", found, "path",
-                                              found ? reply_string(path.text) : NULL));
-        buffer_free(&image);
+                                              firmware->description, "sha1", firmware->sha1, "found", want->found,
+                                              "path", want->found ? reply_string(want->path.text) : NULL));
     }
     return rows;
 }
 
 static json_t *list_systems(call_t *call) {
+    firmware_search_t installed = {0};
+    firmware_want(&installed, NULL);
+    firmware_search_installed(&installed, call->settings);
     json_t *systems = json_array();
     for (const system_t *const *row = system_table; *row; row++) {
         const system_t *system = *row;
@@ -46,12 +46,15 @@ static json_t *list_systems(call_t *call) {
             json_pack("{ss ss so si so so so ss*}", "name", system->name, "title", system->title, "media",
                       reply_words(system->extensions), "ports", system->port_count, "buttons",
                       buttons_names(system, UINT32_MAX), "options", describe_options(system), "firmware",
-                      describe_firmware(call->settings, system), "cable", system->cable ? system->cable->name : NULL);
+                      describe_firmware(&installed, system), "cable", system->cable ? system->cable->name : NULL);
         for (const embedded_file_t *file = builtin_roms; file->name; file++)
             if (text_starts_with(file->name, path_format("%s-demo.", system->name).text))
                 put_format(entry, "demo", "builtin:%s-demo", system->name);
+        if (system->demo) put_format(entry, "demo", "builtin:%s", system->demo);
+        if (system->keyboard) put_bool(entry, "startsBare", true);
         json_array_append_new(systems, entry);
     }
+    firmware_search_free(&installed);
     return json_pack("{so}", "systems", systems);
 }
 

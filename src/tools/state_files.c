@@ -1,5 +1,6 @@
 #include "tools/state_files.h"
 
+#include "base/text.h"
 #include "session/state_file.h"
 
 #include <string.h>
@@ -89,13 +90,34 @@ static bool check_rom(call_t *call, const game_t *game, const char *path, const 
     return matches;
 }
 
+bool state_files_is_snapshot(const system_t *system, const char *path) {
+    return system->snapshots && text_has_word(system->snapshots->extensions, path_extension(path));
+}
+
+/* A snapshot leaves out the drives and the clock, which go on from the live machine's. */
+static machine_t *load_snapshot(call_t *call, const game_t *game, const char *path, image_t file) {
+    machine_t *machine = game_start(game, &call->failure);
+    if (machine && call->slot && call->slot->game == game) {
+        state_copy(&machine->state, &call->machine->state, STATE_EVERYTHING);
+        machine_state_changed(machine);
+    }
+    if (machine && game->system->snapshots->load(machine, file, path_extension(path), &call->failure)) {
+        machine->processors[0].call_depth = 0;
+        return machine;
+    }
+    machine_destroy(machine);
+    return NULL;
+}
+
 machine_t *state_files_load(call_t *call, const game_t *game, const char *path, state_match_t match) {
     buffer_t file = {0};
     if (!file_read(path, LARGEST_STATE_FILE, &file, &call->failure)) return NULL;
     image_t image = {file.bytes, file.size};
     state_header_t header;
     machine_t *machine = NULL;
-    if (state_file_read_header(image, &header, &call->failure) && check_rom(call, game, path, &header, match))
+    if (state_files_is_snapshot(game->system, path))
+        machine = load_snapshot(call, game, path, image);
+    else if (state_file_read_header(image, &header, &call->failure) && check_rom(call, game, path, &header, match))
         machine = state_file_decode(game, image, &call->failure);
     if (!machine) failure_prefix(&call->failure, "%s was not loaded: ", path);
     buffer_free(&file);

@@ -23,9 +23,21 @@ static json_t *describe_moment(call_t *call, json_t *reply, const path_t *path) 
     return reply;
 }
 
+static json_t *save_snapshot(call_t *call, const path_t *path) {
+    buffer_t file = {0};
+    bool saved =
+        call->machine->system->snapshots->save(call->machine, path_extension(path->text), &file, &call->failure) &&
+        file_write(path->text, file.bytes, file.size, &call->failure);
+    json_t *reply =
+        saved ? json_pack("{ss sI}", "format", path_extension(path->text), "size", (json_int_t)file.size) : NULL;
+    buffer_free(&file);
+    return reply ? describe_moment(call, reply, path) : NULL;
+}
+
 static json_t *save_state_file(call_t *call) {
     path_t path;
     if (!choose_path(call, call_output_path, &path)) return NULL;
+    if (state_files_is_snapshot(call->machine->system, path.text)) return save_snapshot(call, &path);
     json_t *reply =
         state_files_save(call, path.text, arg_text(call->args, "note", NULL), json_object_get(call->args, "meta"));
     if (!reply) return NULL;
@@ -115,9 +127,9 @@ static json_t *list_states(call_t *call) {
     return reply;
 }
 
-#define WHICH_STATE_PARAMS                                                                         \
-    {"path", ARG_TEXT, .description = "The file, usually NAME.mss"}, {                             \
-        "number", ARG_INT, "Or one of the game's numbered states, 1 to 10", .least = 1, .most = 10 \
+#define WHICH_STATE_PARAMS                                                                                      \
+    {"path", ARG_TEXT, .description = "The file, usually NAME.mss; on the Spectrum also .szx, .z80 or .sna"}, { \
+        "number", ARG_INT, "Or one of the game's numbered states, 1 to 10", .least = 1, .most = 10              \
     }
 
 static const tool_t tools[] = {

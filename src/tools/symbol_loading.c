@@ -89,7 +89,7 @@ void symbols_load_beside(const game_t *game, machine_t *machine, labels_t *label
         if (belongs_to(game, file->name))
             json_array_append_new(
                 reports, read_symbols(file->name, (image_t){file->bytes, file->size}, NULL, machine, labels, &failure));
-    if (game->builtin) return;
+    if (game->builtin || !*game->path.text) return;
     path_t folder = path_folder(game->path.text);
     file_names_t names = {0};
     file_list(folder.text, &names, &failure);

@@ -1,0 +1,10 @@
+/* Fetches a file over HTTP or HTTPS. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/failure.h"
+
+enum { DOWNLOAD_MOST_REDIRECTS = 5, DOWNLOAD_SECONDS = 45 };
+
+/* Replaces the buffer's contents, which is empty after a failure (download_failed, too_large). */
+bool download(const char *url, size_t largest, buffer_t *content, failure_t *failure);
