@@ -13,6 +13,10 @@ typedef struct {
     uint8_t parameters[5], parameter_count;
     uint8_t registers[64]; /* the special registers */
     uint8_t phase;
+    uint8_t record, records_left; /* the sector that is wanted, and how many are still to do */
+    uint8_t retries;              /* steps taken because the ids named another track */
+    bool met_deleted;
+    uint8_t ids[32 * 4]; /* of the track that is being formatted */
 } i8271_t;
 
 extern const state_field_t i8271_fields[];

@@ -12,6 +12,11 @@ typedef struct {
     bool interrupt, data_request; /* INTRQ and DRQ */
     bool double_density;
     uint8_t phase;
+    bool shows_head; /* the status register is that of a type I command */
+    bool stepping_in, interrupt_held, interrupt_at_index;
+    uint8_t steps;
+    uint16_t size;                    /* of the sector in hand, or of what `stream` holds */
+    uint8_t stream[DISK_TRACK_SLOTS]; /* what Write Track has been given */
 } wd1770_t;
 
 extern const state_field_t wd1770_fields[];

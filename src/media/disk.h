@@ -54,6 +54,9 @@ static inline unsigned sector_byte_slots(unsigned flags) { return flags & SECTOR
 static inline unsigned sector_id_slots(unsigned flags) { return 7 * sector_byte_slots(flags); }
 static inline unsigned sector_data_slots(unsigned flags) { return flags & SECTOR_MFM ? 45 : 50; }
 
+/* What the `read`th reading of a sector finds at an offset below its size. */
+uint8_t sector_read_byte(const sector_t *sector, uint32_t read, unsigned offset);
+
 /* Replaces the buffer's contents with an unformatted disk. Formatting beyond this size makes it larger. */
 void disk_create(buffer_t *disk, unsigned cylinders, unsigned sides);
 /* An empty buffer is valid. */
