@@ -157,7 +157,7 @@ static void lfv(rsp_t *rsp, const rsp_op_t *op) {
     uint16_t lanes[RSP_LANES] = {0};
     unsigned first = op->element, end = MIN(first + 8, 16);
     for (unsigned i = first / 2; i < (end + 1) / 2; i++)
-        lanes[i] = rsp_load_byte(rsp, op, wrapped(address, i ? offsets[i] - first : first)) << 7;
+        lanes[i] = rsp_load_byte(rsp, op, wrapped(address, offsets[i] - first)) << 7;
     for (unsigned i = first; i < end; i++) *byte_of(vt(rsp, op), i) = *byte_of(lanes, i);
 }
 

@@ -1,0 +1,10 @@
+# The shared pictures start their comments with a semicolon, which GNU as takes for the end of a statement.
+foreach(picture city font mountains sky sprites water)
+    set(source ${DEMO_COMMON}/${picture}.inc)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+    file(READ ${source} text)
+    string(REPLACE ";" "#" text "${text}")
+    file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/gas_pictures/${picture}.inc CONTENT "${text}" @ONLY)
+endforeach()
+add_mips_rom(n64-demo.z64 demo/main.s demo/layout.ld -I ${CMAKE_BINARY_DIR}/gas_pictures)
+add_custom_command(OUTPUT ${ROM_DIR}/n64-demo.z64 APPEND DEPENDS ${DEMO_COMMON_FILES})
