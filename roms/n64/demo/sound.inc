@@ -124,7 +124,7 @@ routine synthesise
     lui $t0, SP_PC
     sw $zero, 0($t0)
     lui $t0, SP
-    li $t1, 5                           # neither halted nor broken off
+    li $t1, 0x10D                       # go, and raise the interrupt at BREAK; the MI masks it
     sw $t1, SP_STATUS($t0)
 1:  lw $t1, SP_STATUS($t0)
     andi $t1, 1
