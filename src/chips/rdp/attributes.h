@@ -29,6 +29,9 @@ static inline rdp_image_t rdp_image(uint64_t word) {
                          rdp_field(word, 0, 24)};
 }
 
+/* A 4-bit colour image takes a byte for each pixel. */
+static inline uint32_t rdp_pixel_bytes(rdp_image_t image) { return image.size == SIZE_4 ? 1 : 1u << (image.size - 1); }
+
 /* The corners in Set Scissor, Set Tile Size and the loads, in quarters. The rectangles have them the other way round.
  */
 typedef struct {

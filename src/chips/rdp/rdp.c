@@ -1,7 +1,8 @@
 /* Carries commands out. */
 #include "chips/rdp/rdp.h"
 
-#include "chips/rdp/attributes.h"
+#include "chips/rdp/load.h"
+#include "chips/rdp/pipeline.h"
 
 /* What the n64brew wiki measured; that of Sync Full is a guess at draining the span buffers. */
 enum { SYNC_LOAD_CYCLES = 25, SYNC_TILE_CYCLES = 33, SYNC_PIPE_CYCLES = 50, SYNC_FULL_CYCLES = 100 };
@@ -15,11 +16,9 @@ const state_field_t rdp_fields[] = {
     STATE_FIELD(rdp_t, tiles),         STATE_FIELD(rdp_t, tile_sizes), STATE_FIELD(rdp_t, tmem),
     STATE_FIELD(rdp_t, last_combined), STATE_FIELD(rdp_t, noise),      STATE_END};
 
-void rdp_init(rdp_t *rdp, rdp_memory_t memory) { *rdp = (rdp_t){.memory = memory}; }
+void rdp_init(rdp_t *rdp, rdp_memory_t memory) { *rdp = (rdp_t){.memory = memory, .pipeline = rdp_pipeline_create()}; }
 
 void rdp_free(rdp_t *rdp) { free(rdp->pipeline); }
-
-void rdp_restored(rdp_t *rdp) { (void)rdp; }
 
 static uint64_t *attribute_of(rdp_t *rdp, uint64_t word) {
     switch (rdp_opcode(word)) {
@@ -51,7 +50,14 @@ uint32_t rdp_execute(rdp_t *rdp, const uint64_t *command) {
     uint64_t *attribute = attribute_of(rdp, command[0]);
     if (attribute) *attribute = command[0];
     unsigned opcode = rdp_opcode(command[0]);
+    if (rdp_is_triangle(opcode)) return rdp_draw_triangle(rdp, command);
     switch (opcode) {
+    case RDP_TEXTURE_RECTANGLE:
+    case RDP_TEXTURE_RECTANGLE_FLIP:
+    case RDP_FILL_RECTANGLE: return rdp_draw_rectangle(rdp, command);
+    case RDP_LOAD_TLUT:
+    case RDP_LOAD_BLOCK:
+    case RDP_LOAD_TILE: return rdp_load(rdp, command[0]);
     case RDP_SYNC_LOAD: return SYNC_LOAD_CYCLES;
     case RDP_SYNC_TILE: return SYNC_TILE_CYCLES;
     case RDP_SYNC_PIPE: return SYNC_PIPE_CYCLES;

@@ -70,8 +70,6 @@ extern const state_field_t rdp_fields[];
 
 void rdp_init(rdp_t *rdp, rdp_memory_t memory);
 void rdp_free(rdp_t *rdp);
-/* To be called after fields were written from outside. */
-void rdp_restored(rdp_t *rdp);
 
 static inline unsigned rdp_opcode(uint64_t first_word) { return first_word >> 56 & 0x3F; }
 static inline bool rdp_is_triangle(unsigned opcode) { return (opcode & ~7u) == RDP_TRIANGLE; }

@@ -240,7 +240,6 @@ void n64_dp_reset(n64_t *board) {
 }
 
 bool n64_dp_restored(n64_t *board) {
-    rdp_restored(&board->dp.rdp);
     return board->dp.busy_until <= board->machine.cycle + N64_CLOCK;
 }
 
