@@ -1,15 +1,23 @@
 #include "debug/breakpoints.h"
 
 #include "base/text.h"
+#include "debug/bdos.h"
 #include "debug/debugger.h"
 #include "debug/location.h"
 
 #include <stdio.h>
 #include <string.h>
 
-const char *breakpoint_action_name(breakpoint_action_t action) {
-    static const char *const names[] = {"break", "count", "log"};
-    return names[action];
+enum { MOST_SYSTEM_CALL_BYTES = 16 << 20 };
+
+static const char *const action_names[] = {"break", "count", "log", "respond"};
+
+const char *breakpoint_action_name(breakpoint_action_t action) { return action_names[action]; }
+
+breakpoint_action_t breakpoint_action_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(action_names); i++)
+        if (!strcmp(name, action_names[i])) return i;
+    return BREAKPOINT_BREAK;
 }
 
 static bool parse_kinds(const char *text, unsigned *kinds, bool *ports, failure_t *failure) {
@@ -61,6 +69,15 @@ static bool place_range(breakpoint_t *breakpoint, memory_t *memory, machine_t *m
                 breakpoint->last, breakpoint->first);
 }
 
+static bool check_responses(const breakpoint_t *breakpoint, const processor_t *cpu, failure_t *failure) {
+    if (breakpoint->spec.action != BREAKPOINT_RESPOND)
+        return !breakpoint->spec.responses || FAIL(failure, "invalid_argument", "`responses` need the action respond.");
+    if (breakpoint->kinds != HOOK_EXECUTE || cpu->index)
+        return FAIL(failure, "invalid_argument",
+                    "Only an exec breakpoint of the main CPU can respond. Put it on the routine's first instruction.");
+    return responses_check(breakpoint->spec.responses, cpu, failure);
+}
+
 static bool resolve(breakpoint_t *breakpoint, machine_t *machine, const labels_t *labels, int64_t *fault_position,
                     failure_t *failure) {
     const breakpoint_spec_t *spec = &breakpoint->spec;
@@ -81,6 +98,12 @@ static bool resolve(breakpoint_t *breakpoint, machine_t *machine, const labels_t
     if (!spec->processor && breakpoint->memory >= 0)
         cpu = &machine->processors[machine->memories[breakpoint->memory].processor];
     breakpoint->processor = cpu->index;
+    breakpoint->any_high_byte = memory->role == MEMORY_IO && memory->size == 0x10000 && machine->system->keyboard &&
+                                spec->start && breakpoint->memory == (int)memory->index &&
+                                breakpoint->last <= UINT8_MAX;
+    breakpoint->hears_restart = (breakpoint->kinds & HOOK_RESET) && breakpoint->memory < 0 &&
+                                machine->system->keyboard && cpu->model->reset_address;
+    if (!check_responses(breakpoint, cpu, failure)) return false;
     if (!spec->condition) return true;
     expression_fault_t fault;
     breakpoint->condition = expression_compile(spec->condition, machine, cpu, labels, &fault);
@@ -94,7 +117,8 @@ static const char *copy_text(const char *text) { return text && *text ? alloc_te
 
 static breakpoint_spec_t copy_spec(breakpoint_spec_t spec) {
     spec.kinds = alloc_text(spec.kinds);
-    const char **texts[] = {&spec.start, &spec.end, &spec.memory, &spec.processor, &spec.condition, &spec.name};
+    const char **texts[] = {&spec.start,     &spec.end,  &spec.memory,   &spec.processor,
+                            &spec.condition, &spec.name, &spec.responses};
     for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = copy_text(*texts[i]);
     return spec;
 }
@@ -120,25 +144,38 @@ breakpoint_t *breakpoint_copy(const breakpoint_t *breakpoint) {
 
 void breakpoint_free(breakpoint_t *breakpoint) {
     const breakpoint_spec_t *spec = &breakpoint->spec;
-    const char *texts[] = {spec->kinds,     spec->start,     spec->end, spec->memory,
-                           spec->processor, spec->condition, spec->name};
+    const char *texts[] = {spec->kinds,     spec->start,     spec->end,  spec->memory,
+                           spec->processor, spec->condition, spec->name, spec->responses};
     for (size_t i = 0; i < COUNT_OF(texts); i++) free((char *)texts[i]);
     if (breakpoint->condition) expression_free(breakpoint->condition);
     free(breakpoint);
 }
 
 hook_t breakpoint_hook(const breakpoint_t *breakpoint, const machine_t *machine) {
-    return (hook_t){
+    hook_t hook = {
         .kinds = breakpoint->kinds,
         .memory = breakpoint->memory < 0 ? NULL : &machine->memories[breakpoint->memory],
         .first = breakpoint->first,
-        .last = breakpoint->last,
+        .last = breakpoint->any_high_byte ? UINT16_MAX : breakpoint->last,
         .processor = breakpoint->processor,
         .halts = breakpoint->spec.action == BREAKPOINT_BREAK,
     };
+    if (!breakpoint->hears_restart) return hook;
+    const processor_t *cpu = &machine->processors[breakpoint->processor];
+    hook.kinds |= HOOK_EXECUTE;
+    hook.memory = cpu->bus->memory;
+    hook.first = hook.last = cpu->model->reset_address(processor_peek, (void *)cpu);
+    return hook;
 }
 
 bool breakpoint_matches(const breakpoint_t *breakpoint, const hit_t *hit) {
+    uint8_t low_byte = hit->address;
+    if (breakpoint->any_high_byte && hit->access && (low_byte < breakpoint->first || low_byte > breakpoint->last))
+        return false;
+    /* Power-on and the button lead there too, and are no program's doing. */
+    if (breakpoint->hears_restart && hit->kind == HOOK_EXECUTE &&
+        (!hit->cpu->instructions || breakpoint->reset_at == hit->cpu->instructions + 1))
+        return false;
     if (hit_is_idle_access(hit) &&
         !(breakpoint->spec.condition && text_contains(breakpoint->spec.condition, "isdummy")))
         return false;
@@ -154,17 +191,45 @@ static void log_hit(breakpoints_t *breakpoints, breakpoint_t *breakpoint, const 
     for (size_t i = 0, kept = 0; i < model->register_count && kept < HIT_REGISTERS; i++)
         if (model->registers[i].traits & REGISTER_SHOWN)
             row.registers[kept++] = (uint32_t)model->get(hit->cpu->core, (int)i);
+    if (breakpoint->hears_restart && hit->kind == HOOK_EXECUTE) row.record = hit_record_of_restart(hit->cpu);
+    if (!breakpoints->hits.count) buffer_truncate(&breakpoints->system_calls, 0);
+    size_t start = breakpoints->system_calls.size;
+    if (start < MOST_SYSTEM_CALL_BYTES && bdos_describe(hit, &breakpoints->system_calls)) {
+        buffer_add(&breakpoints->system_calls, "", 1);
+        row.system_call = start + 1;
+    }
     LIST_ADD(&breakpoints->hits, row);
     breakpoint->logged++;
+}
+
+/* The processor stops before the routine, and the run loop makes the writes through the journal. */
+static bool respond(breakpoint_t *breakpoint, const hit_t *hit) {
+    debugger_t *debugger = breakpoint->debugger;
+    if (debugger->response.count) return true;
+    if (responses_plan(breakpoint->spec.responses, breakpoint->responded, hit->cpu, &debugger->response)) {
+        debugger->response_address = hit->address;
+        breakpoint->responded++;
+        return true;
+    }
+    debugger_stop_at(debugger, STOP_BREAKPOINT, hit, breakpoint->id);
+    snprintf(debugger->stop.message, sizeof debugger->stop.message, "%s",
+             breakpoint->responded < responses_count(breakpoint->spec.responses)
+                 ? "No call is known to have led here, so there is nowhere to return to."
+                 : "It has no response left. Set it again with more, or run on into the routine.");
+    return true;
 }
 
 static bool on_hit(void *context, const hit_t *hit) {
     breakpoint_t *breakpoint = context;
     debugger_t *debugger = breakpoint->debugger;
-    bool halts = breakpoint->spec.action == BREAKPOINT_BREAK;
+    bool responds = breakpoint->spec.action == BREAKPOINT_RESPOND;
+    bool halts = breakpoint->spec.action == BREAKPOINT_BREAK ||
+                 (responds && breakpoint->responded == responses_count(breakpoint->spec.responses));
+    if (hit->kind == HOOK_RESET) breakpoint->reset_at = hit->cpu->instructions + 1;
     if ((halts && debugger_is_leaving(debugger, hit)) || !breakpoint_matches(breakpoint, hit)) return false;
     if (++breakpoint->count <= breakpoint->spec.ignore_count) return false;
     if (breakpoint->spec.action != BREAKPOINT_COUNT) log_hit(&debugger->breakpoints, breakpoint, hit);
+    if (responds) return respond(breakpoint, hit);
     return halts && debugger_stop_at(debugger, STOP_BREAKPOINT, hit, breakpoint->id);
 }
 
@@ -174,6 +239,7 @@ void breakpoints_add(debugger_t *debugger, breakpoint_t *breakpoint) {
     breakpoints->next_id = MAX(breakpoints->next_id, breakpoint->id + 1);
     breakpoint->debugger = debugger;
     hook_t hook = breakpoint_hook(breakpoint, debugger->machine);
+    hook.halts |= breakpoint->spec.action == BREAKPOINT_RESPOND;
     hook.function = on_hit;
     hook.context = breakpoint;
     breakpoint->hook = breakpoint->spec.disabled ? 0 : hooks_add(debugger->hooks, hook);
@@ -206,6 +272,7 @@ void breakpoints_clear(debugger_t *debugger) {
     while (breakpoints->list.count) breakpoints_remove(debugger, breakpoints->list.count - 1);
     free(breakpoints->list.items);
     free(breakpoints->hits.items);
+    buffer_free(&breakpoints->system_calls);
     *breakpoints = (breakpoints_t){.last_hit_number = breakpoints->last_hit_number};
 }
 

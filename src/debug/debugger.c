@@ -34,7 +34,10 @@ bool debugger_is_leaving(const debugger_t *debugger, const hit_t *hit) {
            debugger->leaving_address[hit->cpu->index] == hit->address;
 }
 
-void debugger_time_jumped(debugger_t *debugger) { memset(debugger->leaving, 0, sizeof debugger->leaving); }
+void debugger_time_jumped(debugger_t *debugger) {
+    memset(debugger->leaving, 0, sizeof debugger->leaving);
+    debugger->response.count = 0;
+}
 
 static bool on_log(void *context, const hit_t *hit) {
     debugger_log(context, hit->source, hit->text);
@@ -84,6 +87,7 @@ void debugger_free(debugger_t *debugger) {
     breakpoints_clear(debugger);
     labels_clear(&debugger->labels);
     text_log_clear(&debugger->log);
+    free(debugger->response.items);
     *debugger = (debugger_t){0};
 }
 

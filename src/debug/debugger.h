@@ -3,6 +3,7 @@
 
 #include "base/control.h"
 #include "debug/breakpoints.h"
+#include "debug/responses.h"
 #include "debug/text_log.h"
 
 typedef struct {
@@ -21,6 +22,8 @@ typedef struct debugger {
     text_log_t log;
     bool echo_log; /* to stderr */
     stop_t stop;
+    register_writes_t response; /* due before the main CPU runs on from `response_address` */
+    uint32_t response_address;
     /* 1 + the count of the instruction that each processor was stopped before. No breakpoint halts there again. */
     uint64_t leaving[MACHINE_MAX_PROCESSORS];
     uint32_t leaving_address[MACHINE_MAX_PROCESSORS];

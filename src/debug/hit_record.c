@@ -56,3 +56,12 @@ hit_record_t hit_record(const hit_t *hit) {
         .scanline = machine_timing(cpu->machine).scanline,
     };
 }
+
+hit_record_t hit_record_of_restart(const processor_t *cpu) {
+    uint32_t address = processor_pc(cpu);
+    hit_record_t record = hit_record(
+        &(hit_t){HOOK_RESET, (processor_t *)cpu, cpu->bus->memory, address, .place = bus_place(cpu->bus, address)});
+    record.pc = cpu->instruction_address;
+    record.pc_place = bus_place(cpu->bus, record.pc);
+    return record;
+}

@@ -18,6 +18,8 @@ typedef struct {
 } hit_record_t;
 
 hit_record_t hit_record(const hit_t *hit);
+/* Of a processor that a program has sent to its reset address: `pc` is the instruction that did. */
+hit_record_t hit_record_of_restart(const processor_t *cpu);
 /* What conditions see of a hit. */
 expression_context_t hit_context(const hit_t *hit);
 /* What they see between hits. */

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 enum { WIDEST = 200, SHORT_TEXT = 8, MOST_FLAGS = 8 };
 
@@ -25,6 +26,7 @@ typedef enum {
     TAG_CYCLE_COUNT,
     TAG_REGISTER,
     TAG_FLAGS,
+    TAG_VALUE,
     TAG_TEXT,
 } tag_kind_t;
 
@@ -72,6 +74,9 @@ static tag_t parse_tag(trace_format_t *format, const char *inside, size_t length
         if (!strcmp(name, tag_names[i])) tag.kind = i;
     if (tag.kind == TAG_TEXT && is_upper_case(name) && (tag.index = processor_find_register(cpu, name)) >= 0)
         tag.kind = tag.index == cpu->model->flags && !tag.hex && name[0] == 'P' ? TAG_FLAGS : TAG_REGISTER;
+    const system_value_t *values = cpu->machine->system->values;
+    for (int i = 0; tag.kind == TAG_TEXT && values && values[i].name; i++)
+        if (isupper((unsigned char)*name) && !strcasecmp(name, values[i].name)) tag.kind = TAG_VALUE, tag.index = i;
     if (tag.kind == TAG_TEXT && !format->invalid_tag.size) buffer_printf(&format->invalid_tag, "[%s]", name);
     format->needs_timing |= tag.kind >= TAG_CYCLE && tag.kind <= TAG_CYCLE_COUNT;
     format->needs_access |= tag.kind == TAG_EFFECTIVE_ADDRESS || tag.kind == TAG_MEMORY_VALUE;
@@ -191,11 +196,6 @@ typedef struct {
     uint32_t access_address;
 } row_t;
 
-static uint8_t peek(void *context, uint32_t address) {
-    const processor_t *cpu = context;
-    return machine_peek(cpu->machine, cpu->bus->memory, address & cpu->bus->address_mask);
-}
-
 static char *put_effective_address(char *out, const row_t *row) {
     const instruction_t *instruction = &row->decoded->instruction;
     /* A plain address stands in the disassembly already. */
@@ -214,7 +214,7 @@ static char *put_memory_value(char *out, const tag_t *tag, const row_t *row) {
     if (!row->access_size) return out;
     int64_t value = 0;
     for (int i = 0; i < row->access_size; i++)
-        value |= (int64_t)peek((void *)row->decoded->cpu, row->access_address + i) << 8 * i;
+        value |= (int64_t)processor_peek((void *)row->decoded->cpu, row->access_address + i) << 8 * i;
     return put_number(put_string(out, tag->hex ? "= $" : "= "), &(tag_t){.hex = tag->hex}, value, 2 * row->access_size);
 }
 
@@ -233,6 +233,7 @@ static char *put_tag(char *out, const tag_t *tag, const row_t *row) {
         return put_number(out, tag, (int64_t)cpu->model->get(cpu->core, tag->index),
                           (cpu->model->registers[tag->index].bits + 3) / 4);
     case TAG_FLAGS: return put_flags(out, tag, row->format, cpu);
+    case TAG_VALUE: return put_number(out, tag, cpu->machine->system->values[tag->index].get(cpu->machine), 1);
     case TAG_PC: return put_number(out, tag, decoded->address, row->format->address_digits);
     case TAG_BYTE_CODE: return put_byte_code(out, tag, decoded);
     case TAG_DISASSEMBLY: return disassembly_text(decoded, row->labels, out);
@@ -260,7 +261,7 @@ char *trace_format_row(const trace_format_t *format, const decoded_t *decoded, c
     if (format->needs_timing) cpu->machine->system->timing(cpu->machine, &row.timing);
     if (format->needs_access)
         row.access_size =
-            cpu->model->effective_address(cpu->core, decoded->bytes, peek, (void *)cpu, &row.access_address);
+            cpu->model->effective_address(cpu->core, decoded->bytes, processor_peek, (void *)cpu, &row.access_address);
     out = put_string(put_hex_digits(out, decoded->address, format->address_digits), "  ");
     for (size_t i = 0; i < format->tags.count; i++) {
         const tag_t *tag = &format->tags.items[i];

@@ -74,6 +74,11 @@ typedef struct {
     int (*effective_address)(const void *core, const uint8_t bytes[CPU_LONGEST_INSTRUCTION], cpu_peek_t peek,
                              void *context, uint32_t *address);
 
+    /* Where a return instruction would lead now, and the stack pointer after it; NULL to go by the call stack. */
+    void (*find_return)(const void *core, cpu_peek_t peek, void *context, uint32_t *pc, uint32_t *stack_pointer);
+    /* The first instruction after a reset; may be NULL. */
+    uint32_t (*reset_address)(cpu_peek_t peek, void *context);
+
     /* Calls leave their return address in a register, so the call stack is kept by machine/linked_calls.h. */
     bool links_calls;
     /* Whether the instruction at pc follows a jump that has yet to take effect; NULL where none can. */

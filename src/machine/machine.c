@@ -337,6 +337,11 @@ void machine_set_cheats(machine_t *machine, const cheat_t *cheats, size_t count)
     refresh_patches(machine);
 }
 
+uint8_t processor_peek(void *processor, uint32_t address) {
+    const processor_t *cpu = processor;
+    return machine_peek(cpu->machine, cpu->bus->memory, address & cpu->bus->address_mask);
+}
+
 void processor_fetch(const processor_t *cpu, uint32_t address, uint8_t bytes[CPU_LONGEST_INSTRUCTION]) {
     const bus_page_t *page = bus_page(cpu->bus, address);
     if (page->read && (address & page->mask) + CPU_LONGEST_INSTRUCTION <= page->mask + 1u) {

@@ -166,6 +166,8 @@ static inline uint8_t processor_mode(const processor_t *cpu) {
 static inline bool processor_in_delay_slot(const processor_t *cpu) {
     return cpu->model->in_delay_slot && cpu->model->in_delay_slot(cpu->core);
 }
+/* A cpu_peek_t on the bus of the processor that is its context. */
+uint8_t processor_peek(void *processor, uint32_t address);
 void processor_fetch(const processor_t *cpu, uint32_t address, uint8_t bytes[CPU_LONGEST_INSTRUCTION]);
 /* The index of a register by name or alias, or -1. */
 int processor_find_register(const processor_t *cpu, const char *name);

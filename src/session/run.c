@@ -20,10 +20,22 @@ static void tell_extensions(slot_t *slot, bool frame_ended) {
     }
 }
 
+static void give_response(slot_t *slot) {
+    register_writes_t *writes = &slot->debugger.response;
+    /* A tool may have moved the processor since it stopped there. */
+    bool due = processor_pc(slot->machine->processors) == slot->debugger.response_address;
+    for (size_t i = 0; due && i < writes->count; i++)
+        slot_act(slot, (action_t){ACTION_REGISTER, .address = writes->items[i].index, .value = writes->items[i].value},
+                 NULL);
+    writes->count = 0;
+    hooks_forget_position(&slot->player.hooks);
+}
+
 /* One stretch of the live machine, with all that must happen at the stop point after it. */
 static bool step(slot_t *slot, uint64_t until_position) {
     player_t *player = &slot->player;
     machine_t *machine = slot->machine;
+    if (slot->debugger.response.count) give_response(slot);
     if (slot->wake_position)
         until_position = MIN(until_position, MAX(slot->wake_position, player_position(player) + 1));
     uint64_t instructions = machine->processors[0].instructions, cycle = machine->cycle;

@@ -1,6 +1,8 @@
 #include "session/trace.h"
 
 #include "base/block_writer.h"
+#include "debug/location.h"
+#include "debug/zxtl.h"
 
 #include <inttypes.h>
 
@@ -14,7 +16,8 @@ typedef struct {
     sha1_t sha1;
     event_tap_t tap;
     LIST(int) hooks;
-    uint64_t lines, last_instruction, bytes_passed_on;
+    zxtl_t zxtl;
+    uint64_t frames, lines, last_instruction, bytes_passed_on;
     bool truncated;
     size_t used;
     char *block; /* the one being filled */
@@ -60,10 +63,30 @@ static bool on_instruction(void *context, const hit_t *hit) {
         expression_context_t seen = hit_context(hit);
         if (!expression_evaluate(trace->plan.condition, &seen)) return false;
     }
+    if (trace->plan.zxtl) {
+        /* Its row is written at the stop point after it, before any interrupt. */
+        zxtl_begin(&trace->zxtl, hit->cpu, hit->address);
+        probe_stop(hit->cpu->machine);
+        return false;
+    }
     decoded_t decoded;
     disassembly_decode_next(hit->cpu, hit->address, &decoded);
     const labels_t *labels = trace->plan.use_labels ? &trace->slot->debugger.labels : NULL;
     keep_row(trace, trace_format_row(trace->plan.format, &decoded, labels, trace->block + trace->used));
+    return false;
+}
+
+static bool on_port(void *context, const hit_t *hit) {
+    trace_t *trace = context;
+    expression_context_t seen = hit_context(hit);
+    if (trace->plan.condition && !expression_evaluate(trace->plan.condition, &seen)) return false;
+    hit_record_t record = hit_record(hit);
+    char *row = trace->block + trace->used;
+    keep_row(trace,
+             row + snprintf(row, TRACE_LONGEST_ROW - 1, "%04X  %-3s $%04X $%02" PRIX64 "  %s  V:%d H:%d Fr:%" PRIu64,
+                            record.pc, hit->kind == HOOK_READ ? "IN" : "OUT", record.address, record.value,
+                            location_code_text(hit->cpu->bus, record.pc, record.pc_place).text, record.scanline,
+                            machine_timing(hit->cpu->machine).line_cycle, record.frame));
     return false;
 }
 
@@ -85,7 +108,11 @@ void trace_tap_changed(event_tap_t *tap, slot_change_t change) {
 
 static void stop_point(void *context, slot_t *slot, bool frame_ended) {
     (void)slot;
-    if (frame_ended) event_tap_frame_ended(&((trace_t *)context)->tap);
+    trace_t *trace = context;
+    if (trace->zxtl.begun) keep_row(trace, zxtl_finish(&trace->zxtl, trace->block + trace->used));
+    if (!frame_ended || !trace->tap.hooks) return;
+    event_tap_frame_ended(&trace->tap);
+    if (++trace->frames == trace->plan.frames) stop_listening(trace);
 }
 
 static void acted(void *context, slot_t *slot, const action_t *action) {
@@ -100,7 +127,7 @@ static void changed(void *context, slot_t *slot, slot_change_t change) {
                                                           [CHANGE_TRAVELLED] = "went back"};
     trace_t *trace = context;
     trace_tap_changed(&trace->tap, change);
-    if (!jumps[change] || !trace->tap.hooks) return;
+    if (!jumps[change] || !trace->tap.hooks || trace->plan.zxtl) return;
     char *row = trace->block + trace->used;
     trace->last_instruction = 0;
     keep_row(trace,
@@ -156,9 +183,16 @@ void trace_begin(slot_t *slot) {
         hook.context = trace;
         LIST_ADD(&trace->hooks, hooks_add(&slot->player.hooks, hook));
     }
+    const memory_t *ports = plan->ports ? machine_memory_with_role(slot->machine, MEMORY_IO) : NULL;
+    if (ports)
+        LIST_ADD(&trace->hooks, hooks_add(&slot->player.hooks, (hook_t){HOOKS_ACCESS, ports, 0, ports->size - 1,
+                                                                        .processor = ports->processor,
+                                                                        .function = on_port, .context = trace}));
     trace->tap = (event_tap_t){plan->events, on_event, .context = trace};
     trace->tap.choice.kinds[TAP_INSTRUCTIONS] = false; /* they have rows of their own */
     event_tap_attach(&trace->tap, &slot->player.hooks);
+    for (int i = 0; plan->zxtl && i < ZXTL_HEADER_LINES; i++)
+        keep_row(trace, put_string(trace->block + trace->used, zxtl_header[i]));
 }
 
 bool trace_stop(slot_t *slot, trace_report_t *report, failure_t *failure) {

@@ -7,12 +7,12 @@
 
 typedef struct {
     const processor_t *cpu;
-    bool instructions, use_labels;
+    bool instructions, use_labels, ports, zxtl;
     trace_format_t *format;
     expression_t *condition; /* may be NULL */
     LIST(hook_t) ranges;     /* none: everywhere */
     event_choice_t events;
-    uint64_t most_lines, most_bytes;
+    uint64_t most_lines, most_bytes, frames;
 } trace_plan_t;
 
 typedef struct {

@@ -3,8 +3,9 @@
 #include "tools/call.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-enum { DEFAULT_LOGGED = 1000, MOST_EXPRESSIONS = 1000 };
+enum { DEFAULT_LOGGED = 1000, MOST_EXPRESSIONS = 1000, MOST_RESPONSES = 4096 };
 
 static json_t *describe(const debugger_t *debugger, const breakpoint_t *breakpoint) {
     const breakpoint_spec_t *spec = &breakpoint->spec;
@@ -22,6 +23,8 @@ static json_t *describe(const debugger_t *debugger, const breakpoint_t *breakpoi
     if (breakpoint->processor) put_text(row, "cpuType", debugger->machine->processors[breakpoint->processor].name);
     if (spec->condition) put_text(row, "condition", spec->condition);
     if (spec->ignore_count) put_int(row, "ignoreCount", (int64_t)spec->ignore_count);
+    if (spec->action == BREAKPOINT_RESPOND)
+        put_int(row, "responsesLeft", (int64_t)(responses_count(spec->responses) - breakpoint->responded));
     if (spec->disabled) put_bool(row, "enabled", false);
     put_int(row, "count", (int64_t)breakpoint->count);
     return row;
@@ -40,8 +43,26 @@ static json_t *list_from(call_t *call, size_t first) {
 
 static json_t *list_breakpoints(call_t *call) { return list_from(call, arg_int(call->args, "first", 0)); }
 
+static void spell_responses(const json_t *responses, buffer_t *text) {
+    for (size_t i = 0; i < json_array_size(responses); i++) {
+        const char *name;
+        json_t *value;
+        json_object_foreach(json_array_get(responses, i), name, value) {
+            char *number =
+                json_is_string(value) ? alloc_text(json_string_value(value)) : json_dumps(value, JSON_ENCODE_ANY);
+            size_t start = text->size;
+            buffer_printf(text, "%s=%s", name, number);
+            for (char *at; (at = strpbrk((char *)text->bytes + start, " ;"));) *at = '_';
+            buffer_add_text(text, " ");
+            free(number);
+        }
+        buffer_add_text(text, ";");
+    }
+}
+
 static breakpoint_t *create(call_t *call, const json_t *item) {
-    buffer_t kinds = {0};
+    buffer_t kinds = {0}, responses = {0};
+    spell_responses(json_object_get(item, "responses"), &responses);
     buffer_add_text(&kinds, arg_text(item, "callbackType", ""));
     const json_t *listed = json_object_get(item, "kinds");
     for (size_t i = 0; i < json_array_size(listed); i++)
@@ -54,9 +75,8 @@ static breakpoint_t *create(call_t *call, const json_t *item) {
         .processor = arg_text(item, "cpuType", arg_text(call->args, "cpuType", NULL)),
         .condition = arg_text(item, "condition", NULL),
         .name = arg_text(item, "name", NULL),
-        .action = arg_is(item, "action", "count") ? BREAKPOINT_COUNT
-                  : arg_is(item, "action", "log") ? BREAKPOINT_LOG
-                                                  : BREAKPOINT_BREAK,
+        .responses = buffer_text(&responses),
+        .action = breakpoint_action_named(arg_text(item, "action", responses.size ? "respond" : "break")),
         .most_logged = arg_int(item, "maxLogged", DEFAULT_LOGGED),
         .ignore_count = arg_int(item, "ignoreCount", 0),
         .disabled = !arg_bool(item, "enabled", true),
@@ -66,6 +86,7 @@ static breakpoint_t *create(call_t *call, const json_t *item) {
         breakpoint_create(&spec, call->machine, &call->debugger->labels, &position, &call->failure);
     if (position >= 0) put_int(call_details(call), "position", position);
     buffer_free(&kinds);
+    buffer_free(&responses);
     return breakpoint;
 }
 
@@ -125,8 +146,10 @@ static void hint_at_mirrors(call_t *call, json_t *reply, const breakpoint_t *bre
 }
 
 static void put_tally(json_t *reply, const breakpoint_list_t *made) {
-    static const char *const keys[] = {
-        [BREAKPOINT_BREAK] = "halting", [BREAKPOINT_COUNT] = "counting", [BREAKPOINT_LOG] = "logging"};
+    static const char *const keys[] = {[BREAKPOINT_BREAK] = "halting",
+                                       [BREAKPOINT_COUNT] = "counting",
+                                       [BREAKPOINT_LOG] = "logging",
+                                       [BREAKPOINT_RESPOND] = "responding"};
     int64_t counts[COUNT_OF(keys)] = {0};
     for (size_t i = 0; i < made->count; i++) counts[made->items[i]->spec.action]++;
     put_int(reply, "set", (int64_t)made->count);
@@ -184,6 +207,8 @@ static json_t *describe_hit(const debugger_t *debugger, const logged_hit_t *hit)
         kept++;
     }
     put_hit_disassembly(row, debugger, &hit->record);
+    if (hit->system_call)
+        put_text(row, "bdos", buffer_text(&debugger->breakpoints.system_calls) + hit->system_call - 1);
     return row;
 }
 
@@ -250,7 +275,12 @@ static const param_t breakpoint_members[] = {
     {"memType", ARG_TEXT, "cpu (default); workRam, prgRom, vram, oam ... catch every mirror and DMA",
      .aliases = "memoryType"},
     {"condition", ARG_TEXT, .description = "Such as value == 0 && [lives] < 3"},
-    {"action", ARG_TEXT, "count and log never stop; see get_breakpoint_hits", .choices = "break halt count log"},
+    {"action", ARG_TEXT, "count and log never stop; see get_breakpoint_hits",
+     .choices = "break halt count log respond"},
+    {"responses", ARG_LIST,
+     "For respond: each hit sets the next of these registers, such as {\"a\": 13}, and returns from the routine; it "
+     "stops when none is left",
+     .most = MOST_RESPONSES, .item = ITEM(ARG_OBJECT)},
     {"name", .type = ARG_TEXT},
     {"ignoreCount", ARG_INT, .description = "Hits to let pass first"},
     {"maxLogged", ARG_INT, "Default 1000", .most = MOST_LOGGED_HITS},

@@ -2,7 +2,7 @@
 
 #include "tools/pictures.h"
 
-enum { CALLERS_IN_A_BREAK = 4 };
+enum { CALLERS_IN_A_BREAK = 4, STACK_WORDS_IN_A_RESTART = 8 };
 
 stop_reason_t stepping_run(call_t *call, run_t *run) {
     slot_pause(call->slot);
@@ -13,26 +13,41 @@ stop_reason_t stepping_run(call_t *call, run_t *run) {
 
 uint64_t stepping_frames_done(const call_t *call) { return call->slot->frames_run - call->frames_before; }
 
+/* The top of the stack usually tells why a return went there. */
+static void put_stack_words(json_t *details, const processor_t *cpu) {
+    uint32_t top = (uint32_t)cpu->model->get(cpu->core, cpu->model->stack_pointer);
+    /* A stack pointer of one byte names the free place in page 1. */
+    if (cpu->model->registers[cpu->model->stack_pointer].bits == 8) top += 0x101;
+    json_t *words = put_json(details, "stack", json_array());
+    for (uint32_t at = top; at < top + 2 * STACK_WORDS_IN_A_RESTART; at += 2)
+        json_array_append_new(words,
+                              json_integer(processor_peek((void *)cpu, at) | processor_peek((void *)cpu, at + 1) << 8));
+}
+
 static json_t *describe_break(slot_t *slot) {
     const stop_t *stop = &slot->debugger.stop;
     if (stop->reason != STOP_BREAKPOINT && stop->reason != STOP_BREAK) return NULL;
     const slot_t *stopped = stop->in_partner && slot->partner ? slot->partner : slot;
     const debugger_t *debugger = &stopped->debugger;
-    json_t *details = stop->hit.kind ? reply_hit(debugger, &stop->hit) : json_object();
+
     const breakpoint_t *breakpoint =
         stop->reason == STOP_BREAKPOINT ? breakpoints_find(&debugger->breakpoints, stop->breakpoint) : NULL;
+    bool restarted = breakpoint && breakpoint->hears_restart && stop->hit.kind == HOOK_EXECUTE;
+    hit_record_t hit = restarted ? hit_record_of_restart(stopped->machine->processors) : stop->hit;
+    json_t *details = hit.kind ? reply_hit(debugger, &hit) : json_object();
+    if (restarted) put_stack_words(details, stopped->machine->processors);
     if (breakpoint) put_int(details, "breakpointId", breakpoint->id);
     if (breakpoint && breakpoint->spec.name) put_text(details, "name", breakpoint->spec.name);
     if (*stop->message) put_text(details, "message", stop->message);
     if (stop->in_partner) put_text(details, "slot", stopped->name);
-    if (!stop->hit.kind) return details;
-    const processor_t *cpu = &stopped->machine->processors[stop->hit.processor];
+    if (!hit.kind) return details;
+    const processor_t *cpu = &stopped->machine->processors[hit.processor];
     if (!arg_given(details, "source")) put_text(details, "source", "cpu");
     put_text(details, "cpuType", cpu->name);
-    put_text(details, "callbackType", hook_kind_name(stop->hit.kind));
-    put_text(details, "operationType", hook_kind_name(stop->hit.kind));
-    put_text(details, "memoryType", stopped->machine->memories[stop->hit.through].name);
-    put_hit_disassembly(details, debugger, &stop->hit);
+    put_text(details, "callbackType", hook_kind_name(hit.kind));
+    put_text(details, "operationType", hook_kind_name(hit.kind));
+    put_text(details, "memoryType", stopped->machine->memories[hit.through].name);
+    put_hit_disassembly(details, debugger, &hit);
     put_json(details, "callstack",
              reply_calls(debugger, cpu, cpu->calls, processor_call_depth(cpu), CALLERS_IN_A_BREAK));
     if (cpu->index) put_json(details, "cpu", reply_cpu(debugger, cpu));

@@ -1,15 +1,28 @@
 /* Execution traces: of the past by replay, and to a file as the machine runs. */
 #include "analysis/travel.h"
+#include "base/text.h"
+#include "debug/zxtl.h"
 #include "session/trace.h"
 #include "tools/event_arguments.h"
 #include "tools/stepping.h"
 
 #include <string.h>
 
+#define FRAME_EVENTS "cpu.interrupts ula"
+
 enum { MOST_ROWS = 10000, MOST_RANGES = 1000, DEFAULT_TRACE_BYTES = 1 << 30 };
 
+/* The beam, and what the video chip has cost the CPU where the machine keeps count. */
+static const char *frame_format(const system_t *system) {
+#define FRAME_FORMAT "[Disassembly][EffectiveAddress][Align,30] T:[CycleCount] V:[Scanline] H:[HClock]"
+    for (const system_value_t *value = system->values; value && value->name; value++)
+        if (!strcmp(value->name, "contention")) return FRAME_FORMAT " Contention:[Contention]";
+    return FRAME_FORMAT;
+}
+
 static trace_format_t *read_format(call_t *call, const processor_t *cpu) {
-    const char *text = arg_text(call->args, "format", "");
+    const char *text =
+        arg_text(call->args, "format", arg_is(call->args, "mode", "frame") ? frame_format(call->machine->system) : "");
     if (strlen(text) > TRACE_LONGEST_FORMAT)
         return REFUSE(call, "too_large", "`format` may have %d characters. Shorten it.", TRACE_LONGEST_FORMAT);
     return trace_format_compile(*text ? text : NULL, cpu);
@@ -108,13 +121,31 @@ static bool read_range(call_t *call, const json_t *pair, trace_plan_t *plan) {
            FAIL(&call->failure, "invalid_argument", "A range of `pcRanges` ends before it starts. Swap its ends.");
 }
 
+static bool read_mode(call_t *call, trace_plan_t *plan) {
+    plan->ports = arg_is(call->args, "mode", "portio");
+    plan->zxtl = arg_is(call->args, "mode", "zxtl");
+    plan->frames = arg_int(call->args, "frames", arg_is(call->args, "mode", "frame"));
+    plan->instructions = arg_bool(call->args, "instructions", !plan->ports);
+    if (plan->zxtl) plan->most_lines = arg_int(call->args, "maxLines", ZXTL_HEADER_LINES + ZXTL_USUAL_MOST_ROWS);
+    if (plan->ports && !machine_memory_with_role(call->machine, MEMORY_IO))
+        return FAIL(&call->failure, "unsupported",
+                    "This machine has no I/O ports. Log its registers with a breakpoint.");
+    if (plan->zxtl && (arg_given(call->args, "format") || arg_given(call->args, "events")))
+        return FAIL(&call->failure, "invalid_argument", "ZXTL has fixed rows. Leave `format` and `events` out.");
+    failure_t lacking; /* only some machines have these events */
+    for (word_t kind = {.text = FRAME_EVENTS}; arg_is(call->args, "mode", "frame") && text_next_word(&kind);)
+        event_choice_add(&plan->events, call->machine->system, path_format("%.*s", (int)kind.length, kind.text).text,
+                         &lacking);
+    return !plan->zxtl || zxtl_suits(plan->cpu) ||
+           FAIL(&call->failure, "unsupported", "ZXTL is for the Z80. Leave `mode` out.");
+}
+
 static bool read_plan(call_t *call, trace_plan_t *plan) {
-    *plan = (trace_plan_t){call_processor(call), arg_bool(call->args, "instructions", true),
-                           arg_bool(call->args, "useLabels", true),
+    *plan = (trace_plan_t){call_processor(call), .use_labels = arg_bool(call->args, "useLabels", true),
                            .most_lines = arg_int(call->args, "maxLines", INT64_MAX),
                            .most_bytes = arg_int(call->args, "maxBytes", DEFAULT_TRACE_BYTES)};
     if (!plan->cpu || !(plan->format = read_format(call, plan->cpu)) ||
-        !event_arguments_read(call, "events", &plan->events))
+        !event_arguments_read(call, "events", &plan->events) || !read_mode(call, plan))
         return false;
     const char *condition = arg_text(call->args, "condition", "");
     if (*condition && !(plan->condition = call_expression(call, condition, plan->cpu))) return false;
@@ -213,16 +244,20 @@ static json_t *trace_between(call_t *call) {
 
 #define FORMAT_PARAM \
     { "format", ARG_TEXT, .description = "Mesen's, such as [Disassembly][Align,30] A:[A,4h] [Scanline]" }
-#define TRACE_FILE_PARAMS                                                                                        \
-    {"path", ARG_TEXT, "The file", .required = true},                                                            \
-        {"condition", ARG_TEXT, .description = "Only instructions before which this holds"}, FORMAT_PARAM,       \
-        {"pcRanges", ARG_LIST, "Only inside these [start, end] pairs", .most = MOST_RANGES,                      \
-         .item = ITEM(ARG_LIST, .item = ITEM(ARG_ADDRESS))},                                                     \
-        {"maxLines", ARG_INT, "Keep only the first so many", .least = 1, .most = INT64_MAX},                     \
-        {"maxBytes", ARG_INT, "Default 1 GiB", .least = 1, .most = INT64_MAX},                                   \
-        {"useLabels", ARG_BOOL, .description = "Default true"},                                                  \
-        {"events", ARG_LIST, "Hardware events to mix in; get_event_log lists the kinds", .item = ITEM(ARG_TEXT), \
-         .aliases = "filters"},                                                                                  \
+#define TRACE_FILE_PARAMS                                                                                             \
+    {"path", ARG_TEXT, "The file", .required = true},                                                                 \
+        {"condition", ARG_TEXT, .description = "Only instructions before which this holds"}, FORMAT_PARAM,            \
+        {"pcRanges", ARG_LIST, "Only inside these [start, end] pairs", .most = MOST_RANGES,                           \
+         .item = ITEM(ARG_LIST, .item = ITEM(ARG_ADDRESS))},                                                          \
+        {"mode", ARG_TEXT,                                                                                            \
+         "full (default); portio has only I/O; frame is one frame with timing and contention; zxtl is ZX84's format", \
+         .choices = "full portio frame zxtl"},                                                                        \
+        {"frames", ARG_INT, "Stop writing after this many", .least = 1},                                              \
+        {"maxLines", ARG_INT, "Keep only the first so many", .least = 1, .most = INT64_MAX},                          \
+        {"maxBytes", ARG_INT, "Default 1 GiB", .least = 1, .most = INT64_MAX},                                        \
+        {"useLabels", ARG_BOOL, .description = "Default true"},                                                       \
+        {"events", ARG_LIST, "Hardware events to mix in; get_event_log lists the kinds", .item = ITEM(ARG_TEXT),      \
+         .aliases = "filters"},                                                                                       \
         {"instructions", ARG_BOOL, .description = "false leaves only the events"}, VBLANK_WATCH_PARAMS, CPU_TYPE_PARAM
 
 static const tool_t tools[] = {

@@ -114,11 +114,12 @@ static void merge_notes(slot_t *slot, const buffer_t *saved, buffer_t *part) {
 }
 
 static json_t *describe_breakpoint(int id, const breakpoint_spec_t *spec) {
-    return json_pack("{si ss ss* ss* ss* ss* ss* ss* ss sI sI sb}", "id", id, "callbackType", spec->kinds,
+    return json_pack("{si ss ss* ss* ss* ss* ss* ss* ss* ss sI sI sb}", "id", id, "callbackType", spec->kinds,
                      "startAddress", spec->start, "endAddress", spec->end, "memType", spec->memory, "cpuType",
-                     spec->processor, "condition", spec->condition, "name", spec->name, "action",
-                     breakpoint_action_name(spec->action), "maxLogged", (json_int_t)MIN(spec->most_logged, INT64_MAX),
-                     "ignoreCount", (json_int_t)MIN(spec->ignore_count, INT64_MAX), "enabled", !spec->disabled);
+                     spec->processor, "condition", spec->condition, "name", spec->name, "responses", spec->responses,
+                     "action", breakpoint_action_name(spec->action), "maxLogged",
+                     (json_int_t)MIN(spec->most_logged, INT64_MAX), "ignoreCount",
+                     (json_int_t)MIN(spec->ignore_count, INT64_MAX), "enabled", !spec->disabled);
 }
 
 json_t *work_lost_breakpoint(int id, const breakpoint_spec_t *spec, const failure_t *failure) {
@@ -136,14 +137,15 @@ static void encode_breakpoints(slot_t *slot, buffer_t *part) {
 }
 
 static bool decode_breakpoints(const buffer_t *part, work_t *work, failure_t *failure) {
-    return read_rows(
-        part,
-        PARAMS({"id", ARG_INT, .most = INT32_MAX / 2}, {"callbackType", ARG_TEXT, .required = true},
-               {"startAddress", .type = ARG_TEXT}, {"endAddress", .type = ARG_TEXT}, {"memType", .type = ARG_TEXT},
-               {"cpuType", .type = ARG_TEXT}, {"condition", .type = ARG_TEXT}, {"name", .type = ARG_TEXT},
-               {"action", ARG_TEXT, .choices = "break count log"}, {"maxLogged", ARG_INT, .most = INT64_MAX},
-               {"ignoreCount", ARG_INT, .most = INT64_MAX}, {"enabled", .type = ARG_BOOL}),
-        work->breakpoints, failure);
+    return read_rows(part,
+                     PARAMS({"id", ARG_INT, .most = INT32_MAX / 2}, {"callbackType", ARG_TEXT, .required = true},
+                            {"startAddress", .type = ARG_TEXT}, {"endAddress", .type = ARG_TEXT},
+                            {"memType", .type = ARG_TEXT}, {"cpuType", .type = ARG_TEXT},
+                            {"condition", .type = ARG_TEXT}, {"name", .type = ARG_TEXT},
+                            {"responses", .type = ARG_TEXT}, {"action", ARG_TEXT, .choices = "break count log respond"},
+                            {"maxLogged", ARG_INT, .most = INT64_MAX}, {"ignoreCount", ARG_INT, .most = INT64_MAX},
+                            {"enabled", .type = ARG_BOOL}),
+                     work->breakpoints, failure);
 }
 
 void work_set_breakpoints(debugger_t *debugger, const json_t *breakpoints, json_t *lost) {
@@ -157,9 +159,8 @@ void work_set_breakpoints(debugger_t *debugger, const json_t *breakpoints, json_
             .processor = arg_text(row, "cpuType", NULL),
             .condition = arg_text(row, "condition", NULL),
             .name = arg_text(row, "name", NULL),
-            .action = arg_is(row, "action", "count") ? BREAKPOINT_COUNT
-                      : arg_is(row, "action", "log") ? BREAKPOINT_LOG
-                                                     : BREAKPOINT_BREAK,
+            .responses = arg_text(row, "responses", NULL),
+            .action = breakpoint_action_named(arg_text(row, "action", "break")),
             .most_logged = arg_int(row, "maxLogged", 0),
             .ignore_count = arg_int(row, "ignoreCount", 0),
             .disabled = !arg_bool(row, "enabled", true),

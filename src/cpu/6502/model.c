@@ -136,6 +136,10 @@ static int locate(const m6502_opcode_t *row, const m6502_t *cpu, const uint8_t *
     }
 }
 
+static uint32_t reset_address(cpu_peek_t peek, void *context) {
+    return peek(context, 0xFFFC) | peek(context, 0xFFFD) << 8;
+}
+
 #define DEFINE_MODEL(prefix, title)                                                                             \
     static void prefix##_decode(const uint8_t bytes[CPU_LONGEST_INSTRUCTION], uint32_t address, uint8_t mode,   \
                                 const void *core, instruction_t *instruction) {                                 \
@@ -157,7 +161,8 @@ static int locate(const m6502_opcode_t *row, const m6502_t *cpu, const uint8_t *
                                         .get = get_register,                                                    \
                                         .set = set_register,                                                    \
                                         .decode = prefix##_decode,                                              \
-                                        .effective_address = prefix##_locate}
+                                        .effective_address = prefix##_locate,                                   \
+                                        .reset_address = reset_address}
 
 DEFINE_MODEL(m6502, "6502");
 DEFINE_MODEL(m65c12, "65c12");

@@ -147,6 +147,17 @@ static void set_register(void *core, int index, uint64_t value) {
     z80->im = MIN(z80->im, 2);
 }
 
+static void find_return(const void *core, cpu_peek_t peek, void *context, uint32_t *pc, uint32_t *stack_pointer) {
+    uint32_t top = get_register(core, INDEX_SP);
+    *pc = peek(context, top) | peek(context, top + 1) << 8;
+    *stack_pointer = (top + 2) & 0xFFFF;
+}
+
+static uint32_t reset_address(cpu_peek_t peek, void *context) {
+    (void)peek, (void)context;
+    return 0;
+}
+
 const cpu_model_t z80_model = {
     .name = "z80",
     .registers = registers,
@@ -160,4 +171,6 @@ const cpu_model_t z80_model = {
     .set = set_register,
     .decode = z80_decode,
     .effective_address = z80_effective_address,
+    .find_return = find_return,
+    .reset_address = reset_address,
 };
