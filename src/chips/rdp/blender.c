@@ -11,14 +11,18 @@ static plane_t *color_input(rdp_pipeline_t *pipeline, unsigned selector) {
     return inputs[selector];
 }
 
+/* Of a factor's top three bits, as they alone count. SIMD has no 16-bit shift by lane. */
+ALWAYS_INLINE int16_t shifted_down(int16_t factor, int16_t shift) {
+    return pick(mask_of(shift > 1), factor >> 2 & mask_of(shift == 2), pick(mask_of(shift == 1), factor >> 1, factor));
+}
+
 /* When an edge is blended by coverage, the steeper of the two surfaces counts for less. */
 ALWAYS_INLINE void weigh_by_slope(const rdp_pipeline_t *pipeline, factors_t *factors) {
     int16_t own = pipeline->slope, compared = mask_of(pipeline->modes.z_compare);
     FOR_LANES (pipeline->count) {
         int16_t steeper = own - pick(compared, pipeline->memory_slope[i], 15);
-        int32_t a_shift = lesser(greater(steeper, 0), 4), b_shift = lesser(greater(-steeper, 0), 4);
-        factors->a[i] = factors->a[i] >> a_shift & 0x1C;
-        factors->b[i] = pipeline->memory_coverage[i] * 4 >> b_shift | 3;
+        factors->a[i] = shifted_down(factors->a[i], steeper) & 0x1C;
+        factors->b[i] = shifted_down(pipeline->memory_coverage[i] * 4, -steeper) | 3;
     }
 }
 

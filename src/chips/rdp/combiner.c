@@ -20,20 +20,26 @@ ALWAYS_INLINE void run_cycle(size_t count, const rdp_term_planes_t *equations, c
     }
 }
 
+static void combine_one_pixel(rdp_t *rdp, size_t i) {
+    rdp_pipeline_t *pipeline = rdp->pipeline;
+    for (unsigned channel = 0; channel < CHANNELS; channel++)
+        pipeline->previous_combined[channel][i] = nine_bit_color(rdp->last_combined[channel]);
+    for (unsigned cycle = !pipeline->two_cycles; cycle < 2; cycle++)
+        for (unsigned channel = 0; channel < CHANNELS; channel++) {
+            const int16_t *const *terms = pipeline->equations[cycle][channel].terms;
+            int16_t *result = cycle ? &rdp->last_combined[channel] : &pipeline->combined[channel][i];
+            *result = terms[TERM_A] ? evaluate(terms[TERM_A][i], terms[TERM_B][i], terms[TERM_C][i], terms[TERM_D][i])
+                                    : terms[TERM_D][i];
+        }
+}
+
 /* Before any cycle has run, "combined" is what the pixel before came to. That has to be followed one by one. */
 static void follow_previous_pixels(rdp_t *rdp) {
-    rdp_pipeline_t *pipeline = rdp->pipeline;
-    for (size_t i = 0; i < pipeline->count; i++) {
-        for (unsigned channel = 0; channel < CHANNELS; channel++)
-            pipeline->previous_combined[channel][i] = nine_bit_color(rdp->last_combined[channel]);
-        for (unsigned cycle = !pipeline->two_cycles; cycle < 2; cycle++)
-            for (unsigned channel = 0; channel < CHANNELS; channel++) {
-                const int16_t *const *terms = pipeline->equations[cycle][channel].terms;
-                int16_t *result = cycle ? &rdp->last_combined[channel] : &pipeline->combined[channel][i];
-                *result = terms[TERM_A]
-                              ? evaluate(terms[TERM_A][i], terms[TERM_B][i], terms[TERM_C][i], terms[TERM_D][i])
-                              : terms[TERM_D][i];
-            }
+    const rdp_pipeline_t *pipeline = rdp->pipeline;
+    for (size_t r = 0; r < pipeline->run_count; r++) {
+        rdp_run_t run = pipeline->runs[r];
+        for (size_t i = 0; i < (size_t)run.count + pipeline->looks_ahead; i++)
+            combine_one_pixel(rdp, run.lane + (pipeline->primitive->major_is_left ? i : run.count - 1 - i));
     }
 }
 
@@ -79,6 +85,16 @@ ALWAYS_INLINE void mix_with_coverage(const rdp_pipeline_t *pipeline, int16_t *al
     }
 }
 
+/* In two-cycle mode the comparison comes so early that it sees the next pixel's first cycle. */
+ALWAYS_INLINE void take_next_alpha(rdp_pipeline_t *pipeline, int16_t *next) {
+    int16_t *alphas = pipeline->combined[ALPHA];
+    plane_t unused_coverage;
+    mix_with_coverage(pipeline, alphas, unused_coverage);
+    bool rightwards = pipeline->primitive->major_is_left;
+    next[0] = 0;
+    memcpy(next + !rightwards, alphas + rightwards, whole_vectors(pipeline->count) * sizeof *next);
+}
+
 ALWAYS_INLINE void compare_alpha(const rdp_t *rdp, const int16_t *alphas) {
     rdp_pipeline_t *pipeline = rdp->pipeline;
     int16_t random = mask_of(pipeline->modes.random_threshold), threshold = rdp_channel(rdp->blend_color, ALPHA);
@@ -91,11 +107,11 @@ VECTOR_STAGE void rdp_combine(rdp_t *rdp) {
     rdp_pipeline_t *pipeline = rdp->pipeline;
     const rdp_modes_t *modes = &pipeline->modes;
     size_t count = pipeline->count;
-    plane_t key_alpha, unused_coverage;
+    plane_t key_alpha, next_alpha;
     if (pipeline->uses_previous_combined) follow_previous_pixels(rdp);
     if (pipeline->two_cycles) run_cycle(count, pipeline->equations[0], pipeline->combined);
     run_cycle(count, pipeline->equations[1], pipeline->pixel);
-    for (unsigned channel = 0; channel < CHANNELS; channel++)
+    for (unsigned channel = 0; channel < CHANNELS && !pipeline->uses_previous_combined; channel++)
         rdp->last_combined[channel] = pipeline->pixel[channel][count - 1];
     if (modes->key) apply_key(rdp, key_alpha);
     FOR_LANES (count) {
@@ -106,13 +122,11 @@ VECTOR_STAGE void rdp_combine(rdp_t *rdp) {
     }
 
     choose_alpha_dither(pipeline);
-    /* In two-cycle mode the comparison comes too early for the second cycle's alpha. */
-    int16_t *compared = pipeline->two_cycles ? pipeline->combined[ALPHA] : pipeline->pixel[ALPHA];
-    if (pipeline->two_cycles && modes->alpha_compare) mix_with_coverage(pipeline, compared, unused_coverage);
+    if (pipeline->looks_ahead) take_next_alpha(pipeline, next_alpha);
     mix_with_coverage(pipeline, pipeline->pixel[ALPHA], pipeline->coverage);
     if (modes->key && !modes->alpha_from_coverage)
         FOR_LANES (count) pipeline->pixel[ALPHA][i] = key_alpha[i];
     if (modes->antialias)
         FOR_LANES (count) pipeline->written[i] = mask_of(pipeline->coverage[i] != 0);
-    if (modes->alpha_compare) compare_alpha(rdp, compared);
+    if (modes->alpha_compare) compare_alpha(rdp, pipeline->looks_ahead ? next_alpha : pipeline->pixel[ALPHA]);
 }

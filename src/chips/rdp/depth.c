@@ -50,11 +50,13 @@ VECTOR_STAGE bool rdp_compare_depth(rdp_t *rdp) {
         int16_t slope = (word & 3) << 2 | rdp_hidden_decode(word, stored->hidden[i]), exponent = word >> 13;
         /* Near depths are stored coarsely, so they get a wider margin. */
         int16_t widened = lesser(greater(slope + 1, 4 - exponent), STEEPEST);
-        int32_t margin = 8 << greater(pick(mask_of(exponent < 3), widened, slope), own_slope);
+        int16_t steeper = greater(pick(mask_of(exponent < 3), widened, slope), own_slope);
+        int32_t margin = 8 << steeper;
         int32_t memory_z = expanded(word), ahead = memory_z - pipeline->z[i];
         int16_t cleared = mask_of(word >= 0xFFFC), nearer = mask_of(ahead >= -margin) & ~(cleared & decal);
         pipeline->memory_z[i] = memory_z;
         pipeline->memory_slope[i] = slope;
+        pipeline->steeper_slope[i] = steeper;
         pipeline->in_front[i] = mask_of(ahead > 0) | cleared;
         pipeline->farther[i] = mask_of(ahead <= margin);
         pipeline->nearer[i] = nearer;
@@ -65,11 +67,12 @@ VECTOR_STAGE bool rdp_compare_depth(rdp_t *rdp) {
 
 /* Where two surfaces cut through each other, the one in front covers as much as it is ahead. */
 ALWAYS_INLINE void soften_intersections(rdp_pipeline_t *pipeline) {
-    int32_t slope = pipeline->slope;
     int16_t needs_coverage = mask_of(pipeline->modes.antialias);
     FOR_LANES (pipeline->count) {
+        int32_t slope = pipeline->steeper_slope[i] & 15;
         int16_t lead = ((pipeline->memory_z[i] >> slope) - (pipeline->z[i] >> slope)) & 15;
-        int16_t crossing = pipeline->in_front[i] & pipeline->farther[i] & pipeline->overflows[i];
+        int16_t crossing =
+            mask_of(pipeline->z[i] < pipeline->memory_z[i]) & pipeline->farther[i] & pipeline->overflows[i];
         int16_t coverage = pick(crossing, (int16_t)(lead * pipeline->coverage[i]) >> 3 & 15, pipeline->coverage[i]);
         pipeline->coverage[i] = coverage;
         pipeline->written[i] &= ~(needs_coverage & mask_of(coverage == 0));

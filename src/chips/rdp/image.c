@@ -87,18 +87,6 @@ VECTOR_STAGE void rdp_read_color(rdp_t *rdp) {
     }
 }
 
-/* An 8-bit image gets red in its even bytes and green in its odd ones; a 4-bit image gets zeros. */
-static void merge_bytes(rdp_pipeline_t *pipeline) {
-    for (size_t r = 0; r < pipeline->run_count; r++) {
-        rdp_run_t run = pipeline->runs[r];
-        for (size_t i = 0, lane = run.lane; i < run.count; i++, lane++) {
-            uint8_t value = pipeline->pixel[(pipeline->image.address + run.pixel + i) % 2 ? GREEN : RED][lane];
-            if (pipeline->written[lane])
-                pipeline->stored_color.bytes[lane] = pipeline->image.size == SIZE_8 ? value : 0;
-        }
-    }
-}
-
 VECTOR_STAGE void rdp_write_color(rdp_t *rdp) {
     rdp_pipeline_t *pipeline = rdp->pipeline;
     rdp_stored_t *stored = &pipeline->stored_color;
@@ -111,7 +99,9 @@ VECTOR_STAGE void rdp_write_color(rdp_t *rdp) {
             stored->longs[i] = ((low | (uint32_t)high << 16) & written[i]) | (stored->longs[i] & ~written[i]);
         }
     } else if (image.size != SIZE_16) {
-        merge_bytes(pipeline);
+        /* A 4-bit image gets zeros. */
+        int16_t kept = mask_of(image.size == SIZE_8);
+        FOR_LANES (pipeline->count) stored->bytes[i] = pick(written[i], red[i] & kept, stored->bytes[i]);
     } else {
         int16_t rgba = mask_of(image.format == FORMAT_RGBA);
         FOR_LANES (pipeline->count) {

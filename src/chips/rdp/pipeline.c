@@ -44,7 +44,7 @@ ALWAYS_INLINE void add_shade_ramp(int16_t *lanes, size_t count, uint32_t value, 
     }
 }
 
-ALWAYS_INLINE void add_run(const rdp_t *rdp, const rdp_span_t *span, int32_t x, size_t count) {
+ALWAYS_INLINE void add_lanes(const rdp_t *rdp, const rdp_span_t *span, int32_t x, size_t count) {
     rdp_pipeline_t *pipeline = rdp->pipeline;
     const uint32_t *steps = pipeline->steps;
     size_t lane = pipeline->count;
@@ -63,18 +63,21 @@ ALWAYS_INLINE void add_run(const rdp_t *rdp, const rdp_span_t *span, int32_t x, 
     if (pipeline->uses_pattern) {
         const int16_t *row = dither_rows[pipeline->modes.dither & 1][span->y >> rdp_scissor_by_field(rdp->scissor) & 3];
         for (size_t i = 0; i < count; i += VECTOR_LANES)
-            memcpy(pipeline->dither_pattern + lane + i, row + x % 4, VECTOR_LANES * sizeof *row);
+            memcpy(pipeline->dither_pattern + lane + i, row + (x & 3), VECTOR_LANES * sizeof *row);
     }
-    pipeline->runs[pipeline->run_count++] = (rdp_run_t){span->y * pipeline->image.width + x, lane, count};
     pipeline->count += count;
 }
 
 VECTOR_STAGE void rdp_pipeline_add(rdp_t *rdp, const rdp_span_t *span) {
-    for (int32_t done = 0; done < span->count;) {
-        int32_t count = MIN(span->count - done, BATCH_PIXELS - (int32_t)rdp->pipeline->count);
-        add_run(rdp, span, span->x + done, count);
-        done += count;
-        if (rdp->pipeline->count == BATCH_PIXELS) rdp_pipeline_flush(rdp);
+    rdp_pipeline_t *pipeline = rdp->pipeline;
+    int32_t extra = pipeline->looks_ahead, extra_on_left = extra && !pipeline->primitive->major_is_left;
+    for (int32_t x = span->x, end = x + span->count; x < end;) {
+        int32_t count = MIN(end - x, BATCH_PIXELS - extra - (int32_t)pipeline->count);
+        pipeline->runs[pipeline->run_count++] =
+            (rdp_run_t){span->y * pipeline->image.width + x, pipeline->count + extra_on_left, count};
+        add_lanes(rdp, span, x - extra_on_left, count + extra);
+        x += count;
+        if (pipeline->count + extra >= BATCH_PIXELS) rdp_pipeline_flush(rdp);
     }
 }
 

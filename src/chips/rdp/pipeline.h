@@ -46,7 +46,7 @@ typedef struct rdp_pipeline {
 
     /* On the way to the images. */
     color_planes_t pixel, memory_color;
-    plane_t alpha_dither, memory_coverage, new_coverage, memory_slope;
+    plane_t alpha_dither, memory_coverage, new_coverage, memory_slope, steeper_slope;
     plane_t in_front, nearer, farther, overflows, written; /* masks */
     wide_plane_t memory_z;
     rdp_stored_t stored_color, stored_depth;
@@ -63,6 +63,7 @@ typedef struct rdp_pipeline {
     rdp_modes_t modes;
     rdp_term_planes_t equations[2][CHANNELS];
     bool two_cycles, uses_shade[CHANNELS], uses_texel[TEXEL_KINDS], uses_texture, uses_lod, uses_noise, uses_depth;
+    bool looks_ahead; /* each run has a further lane, for the pixel that would be drawn after its last */
     bool uses_pattern, uses_previous_combined;
     struct {
         uint64_t other_modes, combine, prim_color, env_color, blend_color, fog_color, key_r, key_gb, convert;

@@ -59,6 +59,7 @@ static void plan(rdp_pipeline_t *pipeline) {
     pipeline->uses_noise = modes.dither == DITHER_NOISE || modes.alpha_dither == ALPHA_NOISE ||
                            (modes.alpha_compare && modes.random_threshold);
     pipeline->uses_pattern = modes.dither < DITHER_NOISE || modes.alpha_dither < ALPHA_NOISE;
+    pipeline->looks_ahead = pipeline->two_cycles && modes.alpha_compare;
     pipeline->uses_depth = modes.z_compare || modes.z_update;
     plan_combiner(pipeline);
     pipeline->uses_shade[ALPHA] |= modes.blend[0].a == BLEND_A_SHADE || modes.blend[1].a == BLEND_A_SHADE;
