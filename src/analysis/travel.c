@@ -162,7 +162,8 @@ static bool is_before(waypoint_t a, waypoint_t b) {
 static bool accept_pending_hit(void *context, player_t *shadow, bool frame_ended) {
     (void)frame_ended;
     goal_search_t *search = context;
-    if (search->pending && is_before(replay_here(shadow), search->present)) {
+    bool present_counts = search->goal->hooks && (search->pending_hit.kind & HOOKS_ACCESS);
+    if (search->pending && (present_counts || is_before(replay_here(shadow), search->present))) {
         search->has_found = true;
         search->found = replay_here(shadow);
         search->goal->hit = search->pending_hit;
@@ -179,8 +180,9 @@ static bool on_goal_hit(void *context, const hit_t *hit) {
     if (watcher->breakpoint ? !breakpoint_matches(watcher->breakpoint, hit)
                             : goal->holds && !goal->holds(goal->context, hit->cpu->machine))
         return false;
+    if (goal->hooks && hit_is_idle_access(hit)) return false;
     search->pending = true;
-    search->pending_hit = watcher->breakpoint ? hit_record(hit) : (hit_record_t){0};
+    search->pending_hit = watcher->breakpoint || goal->hooks ? hit_record(hit) : (hit_record_t){0};
     search->pending_breakpoint = watcher->breakpoint ? watcher->breakpoint->id : 0;
     if (hit->kind != HOOK_EXECUTE || hit->cpu->index) return true;
     /* The main CPU is at a stop point already, and a condition may hold for millions of instructions. */
@@ -199,6 +201,8 @@ static void arm_goal(void *context, player_t *shadow) {
     goal_search_t *search = context;
     const travel_goal_t *goal = search->goal;
     search->watchers[0] = (watcher_t){search, NULL};
+    for (size_t i = 0; i < goal->hook_count; i++) watch(shadow, goal->hooks[i], search->watchers);
+    if (goal->hooks) return;
     if (goal->hook.kinds || goal->holds) {
         watch(shadow, goal->hook.kinds ? goal->hook : (hook_t){HOOK_EXECUTE, .processor = goal->processor},
               search->watchers);

@@ -20,6 +20,9 @@ typedef struct {
     hook_t hook; /* of the live machine: execution here is what it looks for */
     int processor;
     uint64_t most_frames;
+    /* Or it looks for the latest hit of one of these hooks. An access by the instruction just done counts too. */
+    const hook_t *hooks;
+    size_t hook_count;
 
     /* Results. */
     uint64_t frames_searched;

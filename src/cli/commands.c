@@ -63,7 +63,7 @@ static int start(server_t *server, const flags_t *flags) {
 
 int command_serve(server_t *server, const flags_t *flags) {
     if (json_array_size(flags->operands)) {
-        flags_wrong_usage("'%s' is not a command. There are: serve, run, call, firmware, tools.",
+        flags_wrong_usage("'%s' is not a command. There are: serve, run, test, call, firmware, tools.",
                           json_string_value(json_array_get(flags->operands, 0)));
         return EXIT_USAGE;
     }

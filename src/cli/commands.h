@@ -7,6 +7,7 @@
 int command_serve(server_t *server, const flags_t *flags);
 int command_call(server_t *server, const flags_t *flags);
 int command_run(server_t *server, const flags_t *flags);
+int command_test(server_t *server, const flags_t *flags);
 int command_firmware(server_t *server, const flags_t *flags);
 
 /* Makes a call for one of our own tools, taking the arguments over. */

@@ -51,10 +51,33 @@ static const flag_t known_flags[] = {
     {"wav-seconds", "N", FOR_RUN, "Only this much of it", .least = 1, .most = 3600},
     {"state-in", "FILE", FOR_RUN, .help = "Start from this state"},
     {"state-out", "FILE", FOR_RUN, .help = "Save a state at the end"},
-    /* ares-mcp's. Runs are always deterministic and need no GPU, and the rest concern hardware that is not here. */
-    {"deterministic", NULL, FOR_RUN, .aliases = "interpreter gpu expansion homebrew"},
-    {"gdb-port", "N", FOR_RUN, .most = 65535},
-    {"await-debugger", NULL, .commands = FOR_RUN},
+    {"avi", "FILE", FOR_RUN, .help = "Record video with sound"},
+    {"pass", "TEXT", FOR_RUN, "Succeed when a line of the log has this, and fail if none does; may repeat",
+     .repeats = true},
+    {"fail", "TEXT", FOR_RUN, "Fail when a line of the log has this; may repeat", .repeats = true},
+    {"timeout", "SECONDS", FOR_RUN, .help = "Give up after this long, with the exit status 124"},
+    {"artifacts", "DIR", FOR_RUN,
+     .help = "Where a failure leaves its backtrace, log and state (default vblank-failures)"},
+    {"option", "NAME=CHOICE", FOR_RUN, "An option of the system; may repeat", .repeats = true},
+    {"expansion", NULL, FOR_RUN, .help = "Fit the Expansion Pak, where the system has one"},
+    {"homebrew", NULL, FOR_RUN, .help = "Switch the homebrew extensions on, where the system has them"},
+    {"interpreter", NULL, FOR_RUN, .help = "Use the plain reference interpreter, where the system has two"},
+    /* ares-mcp's. Runs are always deterministic and need no GPU. */
+    {"deterministic", NULL, FOR_RUN, .aliases = "gpu"},
+
+    {"gdb-port", "N", FOR_SERVE | FOR_RUN, "Listen for GDB on this port of 127.0.0.1 (0 picks a free one)",
+     .most = 65535},
+    {"await-debugger", NULL, FOR_SERVE | FOR_RUN, .help = "Run nothing until GDB has connected"},
+
+    {"filter", "PATTERN", FOR_TEST, "Only the cases whose id matches, such as 'menu/*'; may repeat", .repeats = true},
+    {"tier", "must|all", FOR_TEST, .help = "With must, leave out the cases of the tier stretch (default all)"},
+    {"shard", "I/N", FOR_TEST, .help = "Only every Nth case, starting with the Ith"},
+    {"jobs", "N", FOR_TEST, "Cases that run at once (default: one a processor)", .least = 1, .most = 256},
+    {"timeout", "SECONDS", FOR_TEST, .help = "Fail a case after this long (default 600)"},
+    {"update", NULL, FOR_TEST, .help = "Make what the ROMs do now the expected shapes, pictures and memory"},
+    {"junit", "FILE", FOR_TEST, "Write the results as JUnit XML", .aliases = "junit-xml"},
+    {"artifacts", "DIR", FOR_TEST,
+     .help = "Where failures leave their pictures, log and state (default vblank-failures)"},
     {0},
 };
 
@@ -88,6 +111,13 @@ static bool is_choice(const char *choices, const char *value) {
     return text_has_word(words.text, value);
 }
 
+/* 0 if it is no length of time. */
+static double parse_seconds(const char *text) {
+    char *end;
+    double seconds = strtod(text, &end);
+    return (!*end || !strcmp(end, "s")) && seconds > 0 && seconds < 1e9 ? seconds : 0;
+}
+
 static bool store_value(flags_t *flags, const flag_t *flag, const char *value) {
     int64_t number;
     if (!value || !*value) return flags_wrong_usage("--%s needs a value: --%s %s", flag->name, flag->name, flag->value);
@@ -95,6 +125,8 @@ static bool store_value(flags_t *flags, const flag_t *flag, const char *value) {
         (!text_parse_number(value, &number) || number < flag->least || number > flag->most))
         return flags_wrong_usage("--%s takes a whole number from %lld to %lld, not '%s'.", flag->name,
                                  (long long)flag->least, (long long)flag->most, value);
+    if (!strcmp(flag->value, "SECONDS") && !parse_seconds(value))
+        return flags_wrong_usage("--%s takes a number of seconds above 0, not '%s'.", flag->name, value);
     if (strchr(flag->value, '|') && !is_choice(flag->value, value))
         return flags_wrong_usage("--%s takes %s, not '%s'.", flag->name, flag->value, value);
     if (!flag->repeats) return !json_object_set_new(flags->given, flag->name, json_string_nocheck(value));
@@ -132,6 +164,10 @@ int64_t flags_number(const flags_t *flags, const char *name, int64_t fallback) {
     return text_parse_number(arg_text(flags->given, name, ""), &number) ? number : fallback;
 }
 
+double flags_seconds(const flags_t *flags, const char *name, double fallback) {
+    return arg_given(flags->given, name) ? parse_seconds(arg_text(flags->given, name, "")) : fallback;
+}
+
 static void add_folders(file_names_t *folders, const json_t *values) {
     for (size_t i = 0; i < json_array_size(values); i++) {
         char *text = alloc_text(json_string_value(json_array_get(values, i))), *rest;
@@ -165,12 +201,15 @@ void flags_print_help(FILE *out) {
         command_set_t commands;
     } sections[] = {{"Flags of every command", FOR_ALL},
                     {"Flags of serve and call", FOR_SERVE | FOR_CALL},
+                    {"Flags of serve and run", FOR_SERVE | FOR_RUN},
                     {"Flags of run", FOR_RUN},
+                    {"Flags of test", FOR_TEST},
                     {"Flags of firmware", FOR_FIRMWARE}};
     fputs("vblank drives retro consoles for AI agents, scripts and CI jobs.\n\n"
           "Usage:\n"
           "  vblank [serve] [FLAGS]                 Speak MCP on standard input and output\n"
           "  vblank run --rom FILE [FLAGS]          Run a game without a client\n"
+          "  vblank test CASES.jsonl ... [FLAGS]    Run regression cases on ROMs\n"
           "  vblank call TOOL JSON [TOOL JSON ...]  Call tools in turn and print each result\n"
           "  vblank firmware list                   Show which firmware is installed and which is missing\n"
           "  vblank firmware import PATH            Install it from a folder, an archive or another emulator\n"

@@ -5,7 +5,7 @@
 
 enum { EXIT_USAGE = 2 };
 
-typedef enum { FOR_SERVE = 1, FOR_RUN = 2, FOR_CALL = 4, FOR_FIRMWARE = 16, FOR_ALL = 31 } command_set_t;
+typedef enum { FOR_SERVE = 1, FOR_RUN = 2, FOR_CALL = 4, FOR_TEST = 8, FOR_FIRMWARE = 16, FOR_ALL = 31 } command_set_t;
 
 typedef struct {
     json_t *given; /* by flag name without dashes: true, a string, or an array of them for a flag that may repeat */
@@ -18,6 +18,7 @@ void flags_free(flags_t *flags);
 settings_t flags_settings(const flags_t *flags);
 /* Of a flag that was checked to be a whole number. */
 int64_t flags_number(const flags_t *flags, const char *name, int64_t fallback);
+double flags_seconds(const flags_t *flags, const char *name, double fallback);
 
 void flags_print_help(FILE *out);
 /* Says it on stderr, and returns false. */

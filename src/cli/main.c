@@ -9,10 +9,13 @@ static const struct {
     const char *name;
     command_set_t flags;
     int (*run)(server_t *server, const flags_t *flags);
-} commands[] = {{"serve", FOR_SERVE, command_serve},
-                {"run", FOR_RUN, command_run},
-                {"call", FOR_CALL, command_call},
-                {"firmware", FOR_FIRMWARE, command_firmware}};
+} commands[] = {
+    {"serve", FOR_SERVE, command_serve},
+    {"run", FOR_RUN, command_run},
+    {"call", FOR_CALL, command_call},
+    {"test", FOR_TEST, command_test},
+    {"firmware", FOR_FIRMWARE, command_firmware},
+};
 
 /* Help, the version and the manual need no server. */
 static bool print_information(int count, char **words) {

@@ -50,6 +50,22 @@ typedef struct {
     uint8_t next_mode; /* the decoding mode after it, as far as the instruction itself tells */
 } instruction_t;
 
+/* Registers that follow each other in GDB's numbering, as "Standard Target Features" in its manual has them. */
+typedef struct {
+    const char *feature; /* NULL ends a table; several rows may share one */
+    int bits;
+    const char *type;
+    /* Separated by spaces: GDB's name, then `=` and ours if that differs, or our two halves as `high:low`.
+     * One that we lack reads as 0. */
+    const char *names;
+} gdb_registers_t;
+
+typedef struct {
+    const char *name; /* as in `set architecture` */
+    const gdb_registers_t *registers;
+    bool traps_before_access; /* GDB expects a watchpoint to stop before its instruction, and steps over it */
+} gdb_architecture_t;
+
 typedef uint8_t (*cpu_peek_t)(void *context, uint32_t address);
 
 typedef struct {
@@ -83,4 +99,5 @@ typedef struct {
     bool links_calls;
     /* Whether the instruction at pc follows a jump that has yet to take effect; NULL where none can. */
     bool (*in_delay_slot)(const void *core);
+    const gdb_architecture_t *gdb; /* NULL for a processor that GDB does not know */
 } cpu_model_t;

@@ -22,11 +22,14 @@ typedef enum {
 #define SERVER_EVENT_TYPES \
     "breakpointHit romLoaded gamePaused gameResumed emulationStopped stateLoaded frameEnd scriptLog error"
 
+typedef enum { GDB_OFF, GDB_LISTENING, GDB_STOPPED, GDB_RUNNING } gdb_state_t;
+
 typedef struct server {
     session_t session;
 
     _Atomic unsigned subscribed; /* a bit for each server_event_t */
     _Atomic int64_t frame_event_interval;
+    _Atomic int gdb_state, gdb_port; /* for get_server_status */
 
     pthread_mutex_t lock; /* of what follows */
     void (*notify)(void *context, json_t *event);

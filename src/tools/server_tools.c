@@ -104,6 +104,13 @@ static json_t *get_capabilities(call_t *call) {
     return reply;
 }
 
+static json_t *describe_gdb(const server_t *server) {
+    static const char *const names[] = {"off", "listening", "stopped", "running"};
+    gdb_state_t state = server->gdb_state;
+    return json_pack("{ss sb so}", "state", names[state], "connected", state > GDB_LISTENING, "port",
+                     state ? json_integer(server->gdb_port) : json_null());
+}
+
 static json_t *get_server_status(call_t *call) {
     server_t *server = call->server;
     json_t *running = json_array(), *reply = json_object();
@@ -121,6 +128,7 @@ static json_t *get_server_status(call_t *call) {
     put_bool(reply, "busy", json_array_size(running));
     put_json(reply, "runningCalls", running);
     put_json(reply, "recentCalls", recent);
+    put_json(reply, "gdb", describe_gdb(server));
     put_real(reply, "uptimeSeconds", clock_ms_since(server->session.started_ns) / 1000);
     put_bool(reply, "romLoaded", slot);
     put_bool(reply, "paused", !slot || !slot->running);

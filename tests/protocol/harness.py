@@ -44,6 +44,16 @@ def modern(**params):
     return {**params, "_meta": meta}
 
 
+def sega_logger(text):
+    """A Master System ROM that calls $0020, which prints the text on the SDSC console, and then spins at $0006."""
+    rom = bytearray(32768)
+    rom[:8] = bytes.fromhex("31f0df cd2000 18fe")  # LD SP; CALL; JR to itself
+    rom[0x20:0x2C] = bytes.fromhex("210001 7e b7 c8 d3fd 23 18f8 00")  # OUT ($FD) each byte from $0100 up to a NUL
+    rom[0x100 : 0x100 + len(text)] = text.encode()
+    rom[0x7FF0:0x7FF8] = b"TMR SEGA"
+    return bytes(rom)
+
+
 class Picture:
     """A PNG as vblank writes them: 8 bits a sample, indexed or RGB, unfiltered."""
 
@@ -148,3 +158,17 @@ class ServerTest(unittest.TestCase):
         events = [message["params"] for message in self.client.inbox if message.get("method") == "notifications/mesen/event"]
         self.client.inbox.clear()
         return events
+
+
+class CommandTest(ServerTest):
+    def vblank(self, *words, status=0, complains=True):
+        done = subprocess.run([VBLANK, *words], cwd=self.folder, env=self.environment, stdin=subprocess.DEVNULL,
+                              capture_output=True, text=True, errors="replace", timeout=200)
+        self.assertEqual(done.returncode, status, (words, done.stderr))
+        if status in (1, 2):
+            self.assertRegex(done.stderr, r"^vblank: " if complains else "^$")
+            self.assertNotRegex(done.stderr, "Sanitizer|runtime error")
+        return done
+
+    def results_of(self, *words, status=0):
+        return [json.loads(line) for line in self.vblank("call", *words, status=status).stdout.splitlines()]

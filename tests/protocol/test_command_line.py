@@ -6,23 +6,9 @@ import signal
 import subprocess
 import wave
 
-from harness import ROMS, VBLANK, Picture, ServerTest, systems
+from harness import ROMS, VBLANK, CommandTest, Picture, systems
 
 DEMO = "builtin:nes-demo"
-
-
-class CommandTest(ServerTest):
-    def vblank(self, *words, status=0):
-        done = subprocess.run([VBLANK, *words], cwd=self.folder, env=self.environment, stdin=subprocess.DEVNULL,
-                              capture_output=True, text=True, errors="replace", timeout=200)
-        self.assertEqual(done.returncode, status, (words, done.stderr))
-        if status in (1, 2):
-            self.assertRegex(done.stderr, r"^vblank: ")
-            self.assertNotRegex(done.stderr, "Sanitizer|runtime error")
-        return done
-
-    def results_of(self, *words, status=0):
-        return [json.loads(line) for line in self.vblank("call", *words, status=status).stdout.splitlines()]
 
 
 class Run(CommandTest):

@@ -157,6 +157,13 @@ static uint32_t reset_address(cpu_peek_t peek, void *context) {
     (void)peek, (void)context;
     return 0;
 }
+static const gdb_registers_t gdb_registers[] = {
+    {"org.gnu.gdb.z80.cpu", 16, "int", "af bc de hl"},
+    {"org.gnu.gdb.z80.cpu", 16, "data_ptr", "sp"},
+    {"org.gnu.gdb.z80.cpu", 16, "code_ptr", "pc"},
+    {"org.gnu.gdb.z80.cpu", 16, "int", "ix iy af' bc' de' hl' ir=i:r"},
+    {0},
+};
 
 const cpu_model_t z80_model = {
     .name = "z80",
@@ -173,4 +180,5 @@ const cpu_model_t z80_model = {
     .effective_address = z80_effective_address,
     .find_return = find_return,
     .reset_address = reset_address,
+    .gdb = &(const gdb_architecture_t){"z80", gdb_registers, false},
 };
