@@ -27,23 +27,32 @@ static void list_systems(buffer_t *out) {
         buffer_printf(out, "%s%s", out->size ? ", " : "", (*system)->name);
 }
 
+/* Each system's demo is NAME-demo. Models that share one have it under the family's name too, which means the first. */
+static const system_t *system_with_demo(const char *name) {
+    for (const system_t *const *system = system_table; *system; system++)
+        if (!strcasecmp(name, path_format("%s-demo", (*system)->name).text) || text_has_word((*system)->demo, name))
+            return *system;
+    return NULL;
+}
+
 static bool read_builtin(game_t *game, const char *name, buffer_t *file_name, failure_t *failure) {
-    buffer_t names = {0};
-    for (const embedded_file_t *file = builtin_roms; file->name; file++) {
-        if (text_ends_with(file->name, ".sym")) continue;
-        path_t stem = path_without_extension(file->name);
-        buffer_printf(&names, "%s" BUILTIN_PREFIX "%s", names.size ? ", " : "", stem.text);
-        if (strcasecmp(stem.text, name) != 0) continue;
+    game->system = system_with_demo(name);
+    path_t own = path_format("%s-demo", game->system ? game->system->name : "");
+    for (const embedded_file_t *file = builtin_roms; game->system && file->name; file++) {
+        const char *wanted = game->system->demo ? game->system->demo : own.text;
+        if (text_ends_with(file->name, ".sym") || strcmp(path_without_extension(file->name).text, wanted) != 0)
+            continue;
         buffer_add(&game->media, file->bytes, file->size);
         buffer_add_text(file_name, file->name);
-        game->path = path_format(BUILTIN_PREFIX "%s", stem.text);
-        game->builtin = true;
+        game->path = path_format(BUILTIN_PREFIX "%s", own.text);
+        return game->builtin = true;
     }
-    if (!game->builtin)
-        failure_set(failure, "file_not_found", "There is no built-in ROM '%s'. There are: %s.", name,
-                    buffer_text(&names));
+    buffer_t names = {0};
+    for (const system_t *const *system = system_table; *system; system++)
+        buffer_printf(&names, "%s" BUILTIN_PREFIX "%s-demo", names.size ? ", " : "", (*system)->name);
+    failure_set(failure, "file_not_found", "There is no built-in ROM '%s'. There are: %s.", name, buffer_text(&names));
     buffer_free(&names);
-    return game->builtin;
+    return false;
 }
 
 static bool refuse_folder(const char *folder, const char *extensions, failure_t *failure) {
@@ -104,17 +113,10 @@ static const system_t *system_with_extension(const char *extension) {
     return NULL;
 }
 
-/* A family's models share one demo, which is for the first of them. */
-static const system_t *system_with_demo(const char *file_name) {
-    for (const system_t *const *system = system_table; *system; system++)
-        if ((*system)->demo && !strcmp((*system)->demo, path_without_extension(file_name).text)) return *system;
-    return NULL;
-}
-
 static bool choose_system(game_t *game, const char *named, const char *file_name, failure_t *failure) {
     const char *extension = path_extension(file_name);
-    game->system = named ? system_find(named) : system_detect(media_of(game), extension);
-    if (game->builtin && !named && system_with_demo(file_name)) game->system = system_with_demo(file_name);
+    if (named || !game->builtin) game->system = named ? system_find(named) : system_detect(media_of(game), extension);
+
     /* What the file claims to be can say best what is wrong with it. */
     if (!game->system && !named) game->system = system_with_extension(extension);
     if (game->system) return true;

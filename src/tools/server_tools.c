@@ -1,5 +1,4 @@
 /* What the server can do and is doing; its events and its log. */
-#include "base/embedded.h"
 #include "base/text.h"
 #include "session/firmware.h"
 #include "systems/table.h"
@@ -47,10 +46,7 @@ static json_t *list_systems(call_t *call) {
                       reply_words(system->extensions), "ports", system->port_count, "buttons",
                       buttons_names(system, UINT32_MAX), "options", describe_options(system), "firmware",
                       describe_firmware(&installed, system), "cable", system->cable ? system->cable->name : NULL);
-        for (const embedded_file_t *file = builtin_roms; file->name; file++)
-            if (text_starts_with(file->name, path_format("%s-demo.", system->name).text))
-                put_format(entry, "demo", "builtin:%s-demo", system->name);
-        if (system->demo) put_format(entry, "demo", "builtin:%s", system->demo);
+        put_format(entry, "demo", "builtin:%s-demo", system->name);
         if (system->keyboard) put_bool(entry, "startsBare", true);
         json_array_append_new(systems, entry);
     }

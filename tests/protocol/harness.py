@@ -17,6 +17,10 @@ from vblank_client import Client, ToolError  # noqa: E402
 BUILD = Path(os.environ.get("VBLANK_BUILD", ROOT / "build"))
 VBLANK = str(BUILD / "vblank")
 ROMS = BUILD / "roms"
+BBC_FIRMWARE = ROOT / "tests/clients/node_modules/jsbeeb/public/roms"
+OPENSE = Path("/usr/share/spectrum-roms/opense.rom")
+# These differ from the first of their family in the board alone, which the promises and their own tests cover.
+FURTHER_MODELS = "spectrum-16k spectrum-128k spectrum-plus2 spectrum-plus2a spectrum-plus3 bbc-master bbc-mos35 bbc-compact".split()
 
 
 @functools.cache
@@ -25,17 +29,23 @@ def systems():
     return json.loads(subprocess.run([VBLANK, "call", "list_systems"], capture_output=True, check=True).stdout)["systems"]
 
 
-def on_every_system(test):
+def on_every_system(test, left_out=FURTHER_MODELS):
     """Runs a test method once for each system, with that system's demo loaded, passing its name."""
 
     @functools.wraps(test)
     def run(self):
         for system in systems():
+            if system["name"] in left_out:
+                continue
             with self.subTest(system=system["name"]):
                 self.call("load_rom", path=system["demo"])
                 test(self, system["name"])
 
     return run
+
+
+def on_every_model(test):
+    return on_every_system(test, left_out=())
 
 
 def modern(**params):

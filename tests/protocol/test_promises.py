@@ -1,7 +1,7 @@
 """The five promises of docs/architecture.md, as seeded property tests through the tools, on every system."""
 import random
 
-from harness import ServerTest, on_every_system, systems
+from harness import ServerTest, on_every_model, systems
 
 LABELS = ["lives", "score", "frame_counter", "player_x", "main_loop", "update_player", "vblank_handler", "game_title"]
 
@@ -77,11 +77,11 @@ class Promises(ServerTest):
             self.advance(end - self.call("get_timing_info", slot="other")["frame"], slot="other")
             self.assertEqual(self.view(), self.view(slot="other"))
 
-    @on_every_system
+    @on_every_model
     def test_slicing_changes_nothing(self, system):
         self.check_against_one_run(system, self.random_breakpoints)
 
-    @on_every_system
+    @on_every_model
     def test_looking_changes_nothing(self, system):
         def look(chance):
             self.random_breakpoints(chance)
@@ -91,7 +91,7 @@ class Promises(ServerTest):
 
         self.check_against_one_run(system, look)
 
-    @on_every_system
+    @on_every_model
     def test_a_state_is_whole(self, system):
         chance = random.Random(system)
         elsewhere = self.start_server()
@@ -121,7 +121,7 @@ class Promises(ServerTest):
                 self.call("load_state_file", path="whole.mss")
                 self.assertEqual((self.view(), play()), (saved, expected))
 
-    @on_every_system
+    @on_every_model
     def test_a_refused_call_changes_nothing(self, system):
         chance = random.Random(system)
         (self.folder / "junk.bin").write_bytes(b"not a game\n" * 100)
@@ -158,7 +158,7 @@ class Promises(ServerTest):
             self.assertEqual(self.view(), self.view(slot="other"), tool)
         self.assertEqual([slot["name"] for slot in self.call("list_slots")["slots"]], ["default", "other"])
 
-    @on_every_system
+    @on_every_model
     def test_replies_are_true(self, system):
         chance = random.Random(system)
         movers = [
