@@ -33,17 +33,25 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libpng libjpeg libarchive nettle zlib libzstd libxxhash speexdsp
                   libspectrum)
+find_library(CIVETWEB_LIBRARY civetweb REQUIRED) # it has no pkg-config file
+find_path(CIVETWEB_HEADERS civetweb.h REQUIRED)
 find_library(ICONV_LIBRARY iconv) # part of the C library on Linux
 
 include(cmake/roms.cmake)
+include(cmake/embed_files.cmake)
 include(cmake/lua.cmake)
+embed_files(builtin_sheets guides/systems/*.md)
+embed_files(builtin_prompts guides/prompts/*.md)
+embed_files(builtin_web web/*)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/cli/")
-add_library(vblank_library STATIC ${sources} ${BUILTIN_ROMS_SOURCE} ${BUILTIN_LUA_SOURCES})
+add_library(vblank_library STATIC ${sources} ${BUILTIN_ROMS_SOURCE} ${EMBEDDED_SOURCES})
 target_include_directories(vblank_library PUBLIC src)
 target_compile_definitions(vblank_library PUBLIC VBLANK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vblank_library PUBLIC PkgConfig::LIBRARIES PkgConfig::LUA Threads::Threads ${CMAKE_DL_LIBS} m)
+target_include_directories(vblank_library SYSTEM PRIVATE ${CIVETWEB_HEADERS})
+target_link_libraries(vblank_library PUBLIC ${CIVETWEB_LIBRARY})
 if(ICONV_LIBRARY)
     target_link_libraries(vblank_library PUBLIC ${ICONV_LIBRARY})
 endif()

@@ -45,6 +45,7 @@ lint:
 	$(call compile,$(BUILD),-DVBLANK_TESTS=ON -DVBLANK_BENCH=ON)
 	python3 -B scripts/check_layers.py
 	mypy --strict --cache-dir $(BUILD)/mypy scripts bench
+	node tests/clients/node_modules/typescript/bin/tsc --checkJs -p tests/clients
 	BUILD=$(BUILD) scripts/lint
 
 install: all

@@ -18,4 +18,12 @@ static inline void clock_sleep_ns(int64_t duration) {
         nanosleep(&(struct timespec){duration / NANOSECONDS_PER_SECOND, duration % NANOSECONDS_PER_SECOND}, NULL);
 }
 
+/* For pthread_cond_timedwait. */
+static inline struct timespec clock_wall_time_in(int64_t duration) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    duration += now.tv_nsec;
+    return (struct timespec){now.tv_sec + duration / NANOSECONDS_PER_SECOND, duration % NANOSECONDS_PER_SECOND};
+}
+
 static inline double clock_ms_since(int64_t start_ns) { return (double)(clock_now_ns() - start_ns) / 1e6; }

@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/roots.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -46,6 +47,7 @@ static bool read_open_file(int descriptor, const char *path, size_t largest, buf
 
 bool file_read(const char *path, size_t largest, buffer_t *content, failure_t *failure) {
     buffer_free(content);
+    if (!roots_allow(path, ROOT_FOR_READING, failure)) return false;
     /* Without O_NONBLOCK a named pipe would wait here for a writer. */
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) return cannot_read(path, errno, failure);
@@ -64,6 +66,7 @@ bool file_read_text(const char *path, size_t largest, buffer_t *content, failure
 }
 
 bool file_sha1(const char *path, sha1_t *sha1, failure_t *failure) {
+    if (!roots_allow(path, ROOT_FOR_READING, failure)) return false;
     FILE *stream = fopen(path, "rb");
     if (!stream) return cannot_read(path, errno, failure);
     struct stat status;
@@ -101,6 +104,7 @@ static int open_temporary(output_file_t *file) {
 
 bool output_open(output_file_t *file, const char *path, failure_t *failure) {
     *file = (output_file_t){.path = path_format("%s", path)};
+    if (!roots_allow(path, ROOT_FOR_WRITING, failure)) return false;
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (!exists && errno == ENAMETOOLONG) return cannot_write(path, errno, failure);
@@ -168,6 +172,7 @@ bool file_write(const char *path, const void *bytes, size_t size, failure_t *fai
 static int compare_names(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
 
 bool file_list(const char *folder, file_names_t *names, failure_t *failure) {
+    if (!roots_allow(folder, ROOT_FOR_READING, failure)) return false;
     DIR *listing = opendir(folder);
     if (!listing) return cannot_read(folder, errno, failure);
     for (const struct dirent *entry; (entry = readdir(listing));)

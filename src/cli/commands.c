@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "mcp/stdio_transport.h"
+#include "cli/serve_command.h"
 #include "tools/registry.h"
 
 #include <assert.h>
@@ -68,9 +68,7 @@ int command_serve(server_t *server, const flags_t *flags) {
         return EXIT_USAGE;
     }
     int status = start(server, flags);
-    if (status != EXIT_SUCCESS) return status;
-    stdio_serve(server);
-    return server->exit_code;
+    return status == EXIT_SUCCESS ? serve_until_ended(server, flags) : status;
 }
 
 /* Pairs each tool with its arguments, which may be left out. NULL for wrong usage. */

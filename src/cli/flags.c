@@ -36,7 +36,14 @@ static const flag_t known_flags[] = {
     {"mcp-video", NULL, FOR_SERVE | FOR_CALL, .help = "Run at real speed unless a call says turbo"},
     {"mcp-audio", NULL, FOR_SERVE | FOR_CALL, .help = "The same"},
     {"mcp-input", NULL, .commands = FOR_SERVE | FOR_CALL},
-    {"mcp-server", NULL, FOR_SERVE, .aliases = "mcp-stdio"},
+    {"mcp-server", NULL, FOR_SERVE, .aliases = "mcp-stdio headless"},
+
+    {"mcp-http", NULL, FOR_SERVE, .help = "Speak MCP over HTTP, to any number of clients, and not on stdio"},
+    {"viewer", NULL, FOR_SERVE, .help = "Serve a page that shows the machines live; --mcp-video does too"},
+    {"mcp-http-port", "N", FOR_SERVE, "Default 7777, or 7780 for the viewer alone; 0 takes a free one", "viewer-port",
+     .most = 65535},
+    {"mcp-http-address", "IP", FOR_SERVE, .help = "Default 127.0.0.1; any other network needs VBLANK_HTTP_TOKEN"},
+    {"root", "DIR", FOR_SERVE, "Keep clients' paths in here; may repeat (over HTTP, default .)", .repeats = true},
 
     {"mirror", "URL", FOR_FIRMWARE, .help = "Download from here in place of raw.githubusercontent.com"},
 
@@ -202,12 +209,13 @@ void flags_print_help(FILE *out) {
     } sections[] = {{"Flags of every command", FOR_ALL},
                     {"Flags of serve and call", FOR_SERVE | FOR_CALL},
                     {"Flags of serve and run", FOR_SERVE | FOR_RUN},
+                    {"Flags of serve", FOR_SERVE},
                     {"Flags of run", FOR_RUN},
                     {"Flags of test", FOR_TEST},
                     {"Flags of firmware", FOR_FIRMWARE}};
     fputs("vblank drives retro consoles for AI agents, scripts and CI jobs.\n\n"
           "Usage:\n"
-          "  vblank [serve] [FLAGS]                 Speak MCP on standard input and output\n"
+          "  vblank [serve] [FLAGS]                 Speak MCP on standard input and output, or over HTTP\n"
           "  vblank run --rom FILE [FLAGS]          Run a game without a client\n"
           "  vblank test CASES.jsonl ... [FLAGS]    Run regression cases on ROMs\n"
           "  vblank call TOOL JSON [TOOL JSON ...]  Call tools in turn and print each result\n"

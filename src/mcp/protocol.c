@@ -1,6 +1,7 @@
 #include "mcp/protocol.h"
 
 #include "base/text.h"
+#include "mcp/guides.h"
 #include "tools/registry.h"
 
 #include <string.h>
@@ -15,6 +16,8 @@ enum {
     INVALID_REQUEST = -32600,
     METHOD_NOT_FOUND = -32601,
     INVALID_PARAMS = -32602,
+    LEGACY_RESOURCE_NOT_FOUND = -32002,
+    HEADER_MISMATCH = -32020,
     UNSUPPORTED_VERSION = -32022,
     LIST_LIFETIME_MS = 3600000,
     MOST_HELD_EVENTS = 100,
@@ -52,15 +55,20 @@ typedef struct {
     sha1_t id_digest; /* for matching a cancellation, on another thread */
 } tool_job_t;
 
-static void send_json(connection_t *connection, json_t *message) {
+/* Takes the message over. */
+static void send_json(const output_t *output, bool is_reply, json_t *message) {
     char *text = json_dumps(message, JSON_COMPACT);
-    connection->output.send(connection->output.context, text, strlen(text));
-    free(text);
     json_decref(message);
+    if (is_reply && output->conclude)
+        output->conclude(output->context, text, text ? strlen(text) : 0);
+    else if (text)
+        output->send(output->context, text, strlen(text));
+    free(text);
 }
 
 static void send_notification(connection_t *connection, const char *method, json_t *params) {
-    send_json(connection, json_pack("{ss ss so}", "jsonrpc", "2.0", "method", method, "params", params));
+    send_json(&connection->output, false,
+              json_pack("{ss ss so}", "jsonrpc", "2.0", "method", method, "params", params));
 }
 
 /* `reply` is NULL for a message that gets none. */
@@ -76,13 +84,20 @@ static void answer(const request_t *request, json_t *reply) {
         json_decref(batch->replies);
         free(batch);
     }
-    if (reply) send_json(request->connection, reply);
+    send_json(&request->connection->output, true, reply);
 }
 
 static void answer_error(const request_t *request, int code, const char *message, json_t *data) {
     answer(request, json_pack("{ss so s{si so so*}}", "jsonrpc", "2.0", "id",
                               request->id ? json_deep_copy(request->id) : json_null(), "error", "code", code, "message",
                               reply_string(message), "data", data));
+}
+
+/* An error that HTTP reports in its status too. */
+static bool refuse(const request_t *request, int code, const char *message, json_t *data) {
+    if (!request->batch) request->connection->refusal = code == METHOD_NOT_FOUND ? REFUSED_METHOD : REFUSED_MALFORMED;
+    answer_error(request, code, message, data);
+    return false;
 }
 
 static json_t *server_info(void) { return json_pack("{ss ss}", "name", "vblank", "version", VBLANK_VERSION); }
@@ -114,18 +129,29 @@ void protocol_notify(void *context, json_t *event) {
     if (at_once) send_notification(connection, "notifications/mesen/event", event);
 }
 
+/* All of them, or with `slot` those of that slot. */
+static json_t *take_held_events(connection_t *connection, const char *slot) {
+    json_t *taken = json_array(), *held = connection->held_events;
+    pthread_mutex_lock(&connection->lock);
+    for (size_t i = json_array_size(held); i-- > 0;) {
+        if (slot && strcmp(arg_text(json_array_get(held, i), "slot", ""), slot) != 0) continue;
+        json_array_insert(taken, 0, json_array_get(held, i));
+        json_array_remove(held, i);
+    }
+    pthread_mutex_unlock(&connection->lock);
+    return taken;
+}
+
 static void deliver_events(const request_t *request, call_t *call) {
     connection_t *connection = request->connection;
-    if (!request->modern) {
+    if (!request->modern && !connection->envelope) {
         for (size_t i = 0; i < json_array_size(call->events); i++)
             send_notification(connection, "notifications/mesen/event", json_incref(json_array_get(call->events, i)));
         return;
     }
     if (!call->reply || call->text.size) return;
-    pthread_mutex_lock(&connection->lock);
-    json_t *events = connection->held_events;
-    connection->held_events = json_array();
-    pthread_mutex_unlock(&connection->lock);
+    json_t *events = connection->envelope ? take_held_events(connection->envelope->hub, call->slot_name)
+                                          : take_held_events(connection, NULL);
     if (call->events) json_array_extend(events, call->events);
     if (json_array_size(events)) json_object_set(call->reply, "serverEvents", events);
     json_decref(events);
@@ -173,10 +199,13 @@ static void send_progress(void *context, double done, double total) {
     send_notification(job->request.connection, "notifications/progress", params);
 }
 
-/* Equal for equal ids, and fixed in size. */
-static sha1_t id_digest(const json_t *id) {
+/* Equal for equal ids of one client, and fixed in size. */
+static sha1_t id_digest(const connection_t *connection, const json_t *id) {
     char *text = json_dumps(id, JSON_ENCODE_ANY);
-    sha1_t digest = hash_sha1(text, text ? strlen(text) : 0);
+    buffer_t both = {0};
+    buffer_printf(&both, "%s\n%s", connection->envelope ? connection->envelope->client : "", text ? text : "");
+    sha1_t digest = hash_sha1(both.bytes, both.size);
+    buffer_free(&both);
     free(text);
     return digest;
 }
@@ -193,8 +222,11 @@ static void call_tool(const request_t *request, json_t *params) {
         return;
     }
     tool_job_t *job = alloc_zeroed(sizeof *job);
-    *job = (tool_job_t){
-        {call, finish_tool, .can_finish_at_once = result_fits_at_once}, *request, .id_digest = id_digest(request->id)};
+    const connection_t *connection = request->connection;
+    *job = (tool_job_t){{call, finish_tool, connection->output.has_room ? result_fits_at_once : NULL,
+                         .independent = connection->envelope && !request->batch},
+                        *request,
+                        .id_digest = id_digest(connection, request->id)};
     job->request.id = json_deep_copy(request->id);
     json_t *token = json_object_get(json_object_get(params, "_meta"), "progressToken");
     if (json_is_string(token) || json_is_integer(token)) {
@@ -206,18 +238,39 @@ static void call_tool(const request_t *request, json_t *params) {
 }
 
 typedef struct {
-    const connection_t *connection;
     sha1_t id_digest;
+    size_t *matches; /* if it is not NULL they are only counted */
 } cancellation_t;
 
 static bool is_cancelled(const job_t *base, const void *context) {
     const tool_job_t *job = (const tool_job_t *)base;
     const cancellation_t *cancellation = context;
-    return job->request.connection == cancellation->connection &&
-           !strcmp(job->id_digest.hex, cancellation->id_digest.hex);
+    bool match = base->finished == finish_tool && !strcmp(job->id_digest.hex, cancellation->id_digest.hex);
+    if (cancellation->matches) *cancellation->matches += match;
+    return match && !cancellation->matches;
 }
 
-static json_t *capabilities(void) { return json_pack("{s{sb}}", "tools", "listChanged", false); }
+static void cancel(const connection_t *connection, const json_t *id) {
+    size_t matches = 0;
+    cancellation_t cancellation = {id_digest(connection, id), &matches};
+    scheduler_interrupt(connection->scheduler, STOP_CANCELLED, is_cancelled, &cancellation);
+    /* Without sessions two clients may look alike and use one id, and neither may end the other's call. */
+    if (connection->envelope && matches > 1) return;
+    cancellation.matches = NULL;
+    scheduler_interrupt(connection->scheduler, STOP_CANCELLED, is_cancelled, &cancellation);
+}
+
+static bool belongs_to(const job_t *base, const void *connection) {
+    return base->finished == finish_tool && ((const tool_job_t *)base)->request.connection == connection;
+}
+
+void protocol_cancel_all(connection_t *connection) {
+    scheduler_interrupt(connection->scheduler, STOP_CANCELLED, belongs_to, connection);
+}
+
+static json_t *capabilities(void) {
+    return json_pack("{s{sb} s{} s{}}", "tools", "listChanged", false, "resources", "prompts");
+}
 
 static void initialize(const request_t *request, const json_t *params) {
     const char *asked = json_string_value(json_object_get(params, "protocolVersion"));
@@ -232,37 +285,92 @@ static void initialize(const request_t *request, const json_t *params) {
 
 static json_t *supported_versions(void) { return reply_words(MODERN_VERSION " " LEGACY_VERSIONS); }
 
-/* The tool list never changes and there are no resources, so nothing is accepted and the request just stays open. */
+/* No list and no resource ever changes, so nothing is accepted and the request just stays open. */
 static void listen_for_changes(const request_t *request) {
+    request->connection->listens = !request->batch;
     send_notification(
         request->connection, "notifications/subscriptions/acknowledged",
         json_pack("{s{} s{so}}", "notifications", "_meta", META("subscriptionId"), json_deep_copy(request->id)));
     answer(request, NULL);
 }
 
-static bool check_modern(const request_t *request, const json_t *meta) {
+static const char *text_param(const json_t *params, const char *name) {
+    const char *text = json_string_value(json_object_get(params, name));
+    return text ? text : "";
+}
+
+static void read_resource(const request_t *request, const json_t *params) {
+    json_t *result = guides_read_resource(text_param(params, "uri"));
+    if (result)
+        answer_cacheable(request, result);
+    else
+        answer_error(request, request->modern ? INVALID_PARAMS : LEGACY_RESOURCE_NOT_FOUND,
+                     "Resource not found. See resources/list.", json_pack("{ss}", "uri", text_param(params, "uri")));
+}
+
+static void get_prompt(const request_t *request, const json_t *params) {
+    failure_t failure;
+    json_t *result = guides_get_prompt(text_param(params, "name"), json_object_get(params, "arguments"), &failure);
+    if (result)
+        answer_result(request, result);
+    else
+        answer_error(request, INVALID_PARAMS, failure.message, NULL);
+}
+
+static bool refuse_version(const request_t *request, const char *version) {
+    return refuse(request, UNSUPPORTED_VERSION, "Unsupported protocol version",
+                  json_pack("{so so}", "supported", supported_versions(), "requested", reply_string(version)));
+}
+
+static bool check_header(const request_t *request, const char *name, const char *value, const char *in_body) {
+    if (value && !strcmp(value, in_body)) return true;
+    return refuse(request, HEADER_MISMATCH,
+                  path_format("The header %s must say what the body does: %.200s", name, in_body).text, NULL);
+}
+
+static bool check_modern(const request_t *request, const char *method, const json_t *params) {
+    const envelope_t *envelope = request->connection->envelope;
+    const json_t *meta = json_object_get(params, "_meta");
     const char *version = json_string_value(json_object_get(meta, META("protocolVersion")));
     if (!version || !json_is_object(json_object_get(meta, META("clientCapabilities"))))
-        answer_error(request, INVALID_PARAMS,
-                     "_meta needs " META("protocolVersion") " and " META("clientCapabilities") ".", NULL);
-    else if (strcmp(version, MODERN_VERSION) != 0)
-        answer_error(request, UNSUPPORTED_VERSION, "Unsupported protocol version",
-                     json_pack("{so ss}", "supported", supported_versions(), "requested", version));
-    else
-        return true;
-    return false;
+        return refuse(request, INVALID_PARAMS,
+                      "_meta needs " META("protocolVersion") " and " META("clientCapabilities") ".", NULL);
+    if (envelope && !check_header(request, "MCP-Protocol-Version", envelope->version, version)) return false;
+    if (strcmp(version, MODERN_VERSION) != 0) return refuse_version(request, version);
+    if (!envelope) return true;
+    const char *name = text_param(params, strcmp(method, "resources/read") ? "name" : "uri");
+    return check_header(request, "Mcp-Method", envelope->method, method) &&
+           (!text_has_word("tools/call prompts/get resources/read", method) ||
+            check_header(request, "Mcp-Name", envelope->name, name));
 }
 
 static void dispatch(request_t *request, const char *method, json_t *params) {
     const json_t *meta = json_object_get(params, "_meta");
     bool discover = !strcmp(method, "server/discover");
     request->modern = arg_given(meta, META("protocolVersion"));
-    if ((request->modern || discover) && !check_modern(request, meta)) return;
+    const envelope_t *envelope = request->connection->envelope;
+    const char *announced = envelope ? envelope->version : NULL;
+    if (request->modern || discover || (announced && !strcmp(announced, MODERN_VERSION))) {
+        if (!check_modern(request, method, params)) return;
+    } else if (announced && !text_has_word(LEGACY_VERSIONS, announced) && strcmp(method, "initialize") != 0) {
+        refuse_version(request, announced);
+        return;
+    }
     if (!strcmp(method, "tools/call"))
         call_tool(request, params);
     else if (!strcmp(method, "tools/list"))
         answer_cacheable(request, json_pack("{so}", "tools",
                                             registry_list(request->connection->server->session.settings.all_tools)));
+    else if (!strcmp(method, "resources/list"))
+        answer_cacheable(request, guides_list_resources());
+    else if (!strcmp(method, "resources/templates/list"))
+        answer_cacheable(request, guides_list_templates());
+    else if (!strcmp(method, "resources/read"))
+        read_resource(request, params);
+    else if (!strcmp(method, "prompts/list"))
+        answer_cacheable(request, guides_list_prompts());
+    else if (!strcmp(method, "prompts/get"))
+        get_prompt(request, params);
     else if (discover)
         answer_cacheable(request, json_pack("{so so ss}", "supportedVersions", supported_versions(), "capabilities",
                                             capabilities(), "instructions", instructions));
@@ -272,6 +380,8 @@ static void dispatch(request_t *request, const char *method, json_t *params) {
         initialize(request, params);
     else if (!request->modern && !strcmp(method, "ping"))
         answer_result(request, json_object());
+    else if (request->modern)
+        refuse(request, METHOD_NOT_FOUND, path_format("Method not found: %.100s", method).text, NULL);
     else
         answer_error(request, METHOD_NOT_FOUND, path_format("Method not found: %.100s", method).text, NULL);
 }
@@ -284,14 +394,12 @@ static void receive_one(connection_t *connection, batch_t *batch, json_t *messag
     if (!method && (arg_given(message, "result") || arg_given(message, "error"))) {
         answer(&request, NULL); /* a response, though we never ask */
     } else if (!method || !version || strcmp(version, "2.0") != 0 || (id && !request.id)) {
-        answer_error(&request, INVALID_REQUEST,
-                     "A request is an object with jsonrpc \"2.0\", a method, and a string or number as its id.", NULL);
+        refuse(&request, INVALID_REQUEST,
+               "A request is an object with jsonrpc \"2.0\", a method, and a string or number as its id.", NULL);
     } else if (!id) {
         const json_t *cancelled =
             strcmp(method, "notifications/cancelled") ? NULL : json_object_get(params, "requestId");
-        if (cancelled)
-            scheduler_interrupt(connection->scheduler, STOP_CANCELLED, is_cancelled,
-                                &(cancellation_t){connection, id_digest(cancelled)});
+        if (cancelled) cancel(connection, cancelled);
         answer(&request, NULL);
     } else if (params && !json_is_object(params) && !json_is_null(params)) {
         answer_error(&request, INVALID_PARAMS, "params must be an object.", NULL);
@@ -315,9 +423,8 @@ void protocol_receive(connection_t *connection, const char *text, size_t size) {
     if (!message && json_error_code(&error) == json_error_numeric_overflow)
         message = parse_with_reals(text, size, &error);
     if (!message) {
-        answer_error(&(request_t){.connection = connection}, PARSE_ERROR,
-                     path_format("The message is not valid JSON: %s, at byte %d.", error.text, error.position).text,
-                     NULL);
+        refuse(&(request_t){.connection = connection}, PARSE_ERROR,
+               path_format("The message is not valid JSON: %s, at byte %d.", error.text, error.position).text, NULL);
     } else if (json_array_size(message)) {
         batch_t *batch = alloc_copy(&(batch_t){json_array_size(message), json_array()}, sizeof *batch);
         for (size_t i = 0; i < json_array_size(message); i++)
@@ -337,4 +444,7 @@ void protocol_init(connection_t *connection, scheduler_t *scheduler, output_t ou
     pthread_mutex_init(&connection->lock, NULL);
 }
 
-void protocol_free(connection_t *connection) { json_decref(connection->held_events); }
+void protocol_free(connection_t *connection) {
+    json_decref(connection->held_events);
+    pthread_mutex_destroy(&connection->lock);
+}

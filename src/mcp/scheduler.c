@@ -41,6 +41,7 @@ static bool share_a_slot(session_t *session, const call_t *first, const call_t *
 static void settle_slots(scheduler_t *scheduler) {
     for (size_t i = 0; i < MIN(scheduler->jobs.count, LOOK_AHEAD); i++) {
         call_t *call = scheduler->jobs.items[i]->call;
+        if (scheduler->jobs.items[i]->independent) continue;
         if (!*call->slot_name) session_active_name(&scheduler->server->session, call->slot_name);
         if (call->tool->traits & TOOL_ACTIVATES) return;
     }
@@ -51,9 +52,10 @@ static bool may_start(scheduler_t *scheduler, size_t index) {
     if (scheduler->jobs.items[index]->started || !*call->slot_name) return false;
     for (size_t i = 0; i < index; i++) {
         const call_t *earlier = scheduler->jobs.items[i]->call;
-        if (!*earlier->slot_name || (earlier->tool->traits & call->tool->traits & TOOL_ACTIVATES) ||
-            share_a_slot(&scheduler->server->session, earlier, call))
+        bool ordered = !scheduler->jobs.items[index]->independent && !scheduler->jobs.items[i]->independent;
+        if (ordered && (!*earlier->slot_name || (earlier->tool->traits & call->tool->traits & TOOL_ACTIVATES)))
             return false;
+        if (share_a_slot(&scheduler->server->session, earlier, call)) return false;
     }
     return true;
 }
@@ -128,7 +130,12 @@ static bool is_quick_look(scheduler_t *scheduler, const call_t *call) {
 void scheduler_submit(scheduler_t *scheduler, job_t *job) {
     call_t *call = job->call;
     bool jumps_queue = !call->args || (call->tool->traits & TOOL_JUMPS_QUEUE);
-    job->has_run = jumps_queue || is_quick_look(scheduler, call);
+    if (job->independent) {
+        if (!*call->slot_name) session_active_name(&scheduler->server->session, call->slot_name);
+        jumps_queue |= (call->tool->traits & (TOOL_NO_SLOT | TOOL_READ_ONLY | TOOL_ALL_SLOTS | TOOL_SLOW)) ==
+                       (TOOL_NO_SLOT | TOOL_READ_ONLY);
+    }
+    job->has_run = jumps_queue || (job->can_finish_at_once && is_quick_look(scheduler, call));
     if (job->has_run) call_run(call);
     /* A client may write all its requests before it reads, so the thread that reads them must not wait to write. */
     if (jumps_queue || (job->has_run && job->can_finish_at_once(job))) {
@@ -168,9 +175,15 @@ bool scheduler_is_idle(scheduler_t *scheduler) {
     return idle;
 }
 
-void scheduler_free(scheduler_t *scheduler) {
+void scheduler_wait_until_idle(scheduler_t *scheduler) {
     pthread_mutex_lock(&scheduler->lock);
     while (scheduler->jobs.count) pthread_cond_wait(&scheduler->progress, &scheduler->lock);
+    pthread_mutex_unlock(&scheduler->lock);
+}
+
+void scheduler_free(scheduler_t *scheduler) {
+    scheduler_wait_until_idle(scheduler);
+    pthread_mutex_lock(&scheduler->lock);
     scheduler->closing = true;
     pthread_cond_broadcast(&scheduler->work);
     pthread_mutex_unlock(&scheduler->lock);

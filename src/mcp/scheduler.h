@@ -9,8 +9,12 @@ typedef struct job {
     call_t *call;
     /* Called after the call has run or, if it was cancelled first, in place of it. The scheduler then frees both. */
     void (*finished)(struct job *job);
-    /* Whether `finished` can send the result now without waiting for the client to read. */
+    /* Whether `finished` can send the result now without waiting for the client to read. If it is NULL the job
+     * is never run by the thread that submits it, unless its tool jumps the queue. */
     bool (*can_finish_at_once)(const struct job *job);
+    /* Its client is one of several, and no order holds between their calls: it goes to the slot that is active when
+     * it arrives, and waits only for calls on that slot. */
+    bool independent;
     bool started, has_run;
 } job_t;
 
@@ -34,3 +38,4 @@ void scheduler_submit(scheduler_t *scheduler, job_t *job);
 void scheduler_interrupt(scheduler_t *scheduler, stop_reason_t reason,
                          bool (*chosen)(const job_t *job, const void *context), const void *context);
 bool scheduler_is_idle(scheduler_t *scheduler);
+void scheduler_wait_until_idle(scheduler_t *scheduler);

@@ -172,22 +172,21 @@ static void wait_for_queued_calls(scheduler_t *scheduler) {
         if (poll(&(struct pollfd){.fd = wake_pipe[0], .events = POLLIN}, 1, 1) > 0) return;
 }
 
-void stdio_serve(server_t *server) {
+void stdio_serve(scheduler_t *scheduler) {
+    server_t *server = scheduler->server;
     if (pipe(wake_pipe) != 0) abort();
     fcntl(wake_pipe[1], F_SETFL, O_NONBLOCK);
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         sigaction(endings[i], &(struct sigaction){.sa_handler = wake, .sa_flags = SA_RESTART}, NULL);
 
-    scheduler_t scheduler;
     transport_t transport = {0};
     pthread_mutex_init(&transport.write_lock, NULL);
-    scheduler_init(&scheduler, server);
-    protocol_init(&transport.connection, &scheduler, (output_t){send_message, has_room, &transport});
+    protocol_init(&transport.connection, scheduler, (output_t){send_message, has_room, .context = &transport});
     server_set_listener(server, protocol_notify, &transport.connection);
-    if (read_until_end(&transport)) wait_for_queued_calls(&scheduler);
-    scheduler_interrupt(&scheduler, STOP_PAUSED, NULL, NULL);
-    scheduler_free(&scheduler);
+    if (read_until_end(&transport)) wait_for_queued_calls(scheduler);
+    scheduler_interrupt(scheduler, STOP_PAUSED, NULL, NULL);
+    scheduler_wait_until_idle(scheduler);
     server_set_listener(server, NULL, NULL);
     protocol_free(&transport.connection);
     buffer_free(&transport.input);

@@ -2,7 +2,8 @@
  */
 #pragma once
 
-#include "tools/server.h"
+#include "mcp/scheduler.h"
 
-/* Serves until the input ends, a `stop` call, or SIGINT, SIGTERM or SIGHUP. No call is running when it returns. */
-void stdio_serve(server_t *server);
+/* Serves until the input ends, a `stop` call, or SIGINT, SIGTERM or SIGHUP. All its calls have ended when it returns.
+ */
+void stdio_serve(scheduler_t *scheduler);

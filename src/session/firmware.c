@@ -1,5 +1,6 @@
 #include "session/firmware.h"
 
+#include "base/roots.h"
 #include "base/text.h"
 #include "media/archive.h"
 #include "systems/table.h"
@@ -134,9 +135,11 @@ void firmware_search_installed(firmware_search_t *search, const settings_t *sett
     const char *const usual[] = {own.text, "/usr/local/share/vblank/firmware", "/usr/share/vblank/firmware",
                                  "/usr/share/spectrum-roms"};
     walk_t walk = {.search = search};
+    roots_lift(true); /* only files with known checksums are taken */
     for (size_t i = 0; i < settings->firmware_dirs.count; i++)
         search_tree(&walk, settings->firmware_dirs.items[i], INSTALLED_DEPTH);
     for (size_t i = 0; i < COUNT_OF(usual); i++) search_tree(&walk, usual[i], INSTALLED_DEPTH);
+    roots_lift(false);
 }
 
 const firmware_t *firmware_after_alternatives(const firmware_t *first) {

@@ -58,6 +58,7 @@ static bool step(slot_t *slot, uint64_t until_position) {
     }
     if (slot->wake_position <= player_position(player)) slot->wake_position = 0;
     tell_extensions(slot, frame_ended);
+    if (frame_ended && slot->spectators) slot->session->frame_shown(slot->session->audience, slot);
     if (frame_ended) machine->audio_count = 0;
     if (slot->debugger.stop.reason <= STOP_DONE) player_apply_due(player);
     return frame_ended;
@@ -119,6 +120,7 @@ stop_reason_t slot_run(slot_t *slot, run_t *run, control_t *control) {
     uint64_t frames_done = 0;
     int64_t started_ns = clock_now_ns();
     double total = run->frames ? (double)(run->frames_before + run->frames + run->frames_after) : 0;
+    slot->at_real_speed = run->real_time || slot->running;
     begin(slot);
     if (!stop->reason) stop->reason = control_check(control);
     for (unsigned steps = 1; !stop->reason; steps++) {
@@ -130,7 +132,8 @@ stop_reason_t slot_run(slot_t *slot, run_t *run, control_t *control) {
                 step_partner(slot, UINT64_MAX);
             continue;
         }
-        choose_output(slot, should_draw(slot, run, frames_done), run->render_all);
+        choose_output(slot, should_draw(slot, run, frames_done),
+                      run->render_all || (run->real_time && slot->spectators));
         bool frame_ended = step(slot, slot->partner ? MIN(until, slot->link_position) : until);
         frames_done += frame_ended;
         if (frame_ended && run->real_time)

@@ -118,9 +118,9 @@ void session_share_history(session_t *session) {
     session->history_share = session->settings.history_bytes / MAX(1, count);
     for (size_t i = 0; i < count; i++) {
         /* A busy slot trims itself at its next checkpoint. */
-        pthread_mutex_t *lock = slots[i]->lock;
-        if (pthread_mutex_trylock(lock) == 0) {
-            if (lock == slots[i]->lock) timeline_shrink(&slots[i]->timeline, session->history_share);
+        pthread_mutex_t *lock = slot_try_lock(slots[i]);
+        if (lock) {
+            timeline_shrink(&slots[i]->timeline, session->history_share);
             pthread_mutex_unlock(lock);
         }
         slot_release(slots[i]);

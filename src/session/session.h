@@ -21,6 +21,9 @@ struct session {
     void (*stopped_by_itself)(slot_t *slot);
     void (*closing)(slot_t *slot);
     void *context;
+    /* At the end of each frame of a slot with spectators. It may do what an extension may at a stop point. */
+    void (*frame_shown)(void *audience, slot_t *slot);
+    void *audience;
 };
 
 /* Takes over the settings. */

@@ -1,5 +1,6 @@
 #include "session/settings.h"
 
+#include "base/roots.h"
 #include "base/text.h"
 #include "systems/table.h"
 
@@ -29,9 +30,13 @@ static bool check_given(const char *given, failure_t *failure) {
 bool settings_input_path(const settings_t *settings, const char *given, path_t *path, failure_t *failure) {
     if (!check_given(given, failure)) return false;
     *path = path_absolute(given, NULL);
-    if (!path_is_relative(given)) return true;
+    bool allowed = roots_allow(path->text, ROOT_FOR_CLIENTS, failure);
+    if (!path_is_relative(given)) return allowed;
     path_t result = path_absolute(given, settings->results_dir.text);
-    bool in_results = path_exists(result.text), in_working = path_exists(path->text);
+    /* What lies outside the roots is not even looked for, so a reply does not tell whether it exists. */
+    bool result_allowed = roots_allow(result.text, ROOT_FOR_CLIENTS, failure);
+    bool in_results = result_allowed && path_exists(result.text), in_working = allowed && path_exists(path->text);
+    if (!in_results && !in_working && !(allowed && result_allowed)) return false;
     if (in_results && in_working && !path_same_file(result.text, path->text))
         return FAIL(failure, "ambiguous_path", "Both %s and %s exist. Give the absolute path of the one you mean.",
                     result.text, path->text);
@@ -62,6 +67,7 @@ bool settings_output_path(const settings_t *settings, const char *given, bool ov
                           failure_t *failure) {
     if (!check_given(given, failure)) return false;
     *path = path_absolute(given, settings->results_dir.text);
+    if (!roots_allow(path->text, ROOT_FOR_CLIENTS, failure)) return false;
     if (!overwrite && holds_a_game(path->text))
         return FAIL(failure, "file_exists", "%s looks like a game. Choose another name, or pass overwrite: true.",
                     path->text);

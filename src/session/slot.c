@@ -22,6 +22,29 @@ pthread_mutex_t *slot_lock(slot_t *slot) {
     }
 }
 
+pthread_mutex_t *slot_try_lock(slot_t *slot) {
+    pthread_mutex_t *lock = slot->lock;
+    if (pthread_mutex_trylock(lock) != 0) return NULL;
+    if (lock == slot->lock) return lock;
+    pthread_mutex_unlock(lock);
+    return NULL;
+}
+
+void slot_lock_two(slot_t *const slots[2], pthread_mutex_t *locks[2]) {
+    for (int first = 0;; first = !first) {
+        locks[first] = slot_lock(slots[first]);
+        locks[!first] = slot_try_lock(slots[!first]);
+        if (locks[!first]) return;
+        pthread_mutex_unlock(locks[first]);
+    }
+}
+
+pthread_mutex_t *slot_lock_empty(slot_t *slot) {
+    pthread_mutex_t *lock;
+    while (!(lock = slot_try_lock(slot))) clock_sleep_ns(NANOSECONDS_PER_MS / 10);
+    return lock;
+}
+
 slot_t *slot_share(slot_t *slot) {
     slot->references++;
     return slot;

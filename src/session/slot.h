@@ -76,10 +76,18 @@ struct slot {
     atomic_bool running; /* by itself, at the machine's real speed */
     bool has_runner;
     _Atomic uint64_t shown_frame; /* for those who do not hold the lock */
+    _Atomic int spectators;       /* while there are any, the session's `frame_shown` hears of each frame */
+    bool at_real_speed;           /* the latest run */
 };
 
 /* Returns what to unlock. The lock is recursive. */
 pthread_mutex_t *slot_lock(slot_t *slot);
+/* The same without waiting; NULL if another thread has it. */
+pthread_mutex_t *slot_try_lock(slot_t *slot);
+/* For a second slot. A thread that holds one slot never blocks on another, so the locks need no order: slot_lock_two
+ * lets go of the first while it waits, and an empty slot is held only for a moment. */
+void slot_lock_two(slot_t *const slots[2], pthread_mutex_t *locks[2]);
+pthread_mutex_t *slot_lock_empty(slot_t *slot);
 slot_t *slot_share(slot_t *slot);
 void slot_release(slot_t *slot);
 

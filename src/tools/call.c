@@ -50,6 +50,7 @@ call_t *call_create(server_t *server, const char *name, json_t *arguments, failu
     call->tool = tool;
     call->args = arguments_check(tool, arguments, &call->failure);
     for (int i = 0; i < DEEPEST_ROUTING && call->args && !strcmp(call->tool->name, "execute_tool"); i++) route(call);
+    if (server->shared && !strcmp(call->tool->name, shared_stop_tool.name)) call->tool = &shared_stop_tool;
     const char *slot = arg_text(call->args, "slot", NULL);
     if (slot && call_check_slot_name(call, slot)) {
         snprintf(call->slot_name, sizeof call->slot_name, "%s", slot);
@@ -117,8 +118,8 @@ bool call_lock_pair(call_t *call, slot_pair_t *pair) {
         slot_release(slots[1]);
         return false;
     }
-    for (int turn = 0, i = strcmp(slots[0]->name, slots[1]->name) > 0; turn < 2; turn++, i = !i) {
-        pair->locks[i] = slot_lock(slots[i]);
+    slot_lock_two(slots, pair->locks);
+    for (int i = 0; i < 2; i++) {
         slots[i]->control = &call->control;
         machine_catch_up(slots[i]->machine);
     }
@@ -136,6 +137,11 @@ void call_unlock_pair(call_t *call, slot_pair_t *pair) {
 
 static void run_on_slot(call_t *call, slot_t *slot) {
     pthread_mutex_t *lock = slot_lock(slot);
+    if (!slot->game) {
+        failure_set(&call->failure, "unknown_slot", "The slot '%s' has just been closed. See list_slots.", slot->name);
+        pthread_mutex_unlock(lock);
+        return;
+    }
     call_use_slot(call, slot);
     slot->control = &call->control;
     if (slot->partner) slot->partner->control = &call->control;
@@ -156,6 +162,7 @@ static void note_start(call_t *call) {
     pthread_mutex_lock(&call->server->lock);
     call->started_ns = clock_now_ns();
     LIST_ADD(&call->server->running_calls, call);
+    if (call->server->observe) call->server->observe(call->server->observer, call, false);
     pthread_mutex_unlock(&call->server->lock);
 }
 
@@ -166,6 +173,7 @@ static void note_end(call_t *call) {
     pthread_mutex_lock(&server->lock);
     for (size_t i = 0; i < server->running_calls.count; i++)
         if (server->running_calls.items[i] == call) LIST_REMOVE(&server->running_calls, i, 1);
+    if (server->observe) server->observe(server->observer, call, true);
     json_array_append_new(server->recent_calls, row);
     if (json_array_size(server->recent_calls) > RECENT_CALLS) json_array_remove(server->recent_calls, 0);
     pthread_mutex_unlock(&server->lock);

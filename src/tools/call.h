@@ -13,6 +13,7 @@ struct call {
     json_t *args; /* checked; NULL if they were refused */
     int64_t arrived_ns;
     control_t control;
+    bool by_viewer;
     char slot_name[SLOT_NAME_SIZE]; /* empty until it is settled */
 
     /* While the handler runs; NULL for a tool without a slot. */
@@ -59,7 +60,7 @@ void call_use_slot(call_t *call, slot_t *slot);
 slot_t *call_find_slot(call_t *call, const char *name);
 bool call_check_slot_name(call_t *call, const char *name);
 
-/* The two slots of the `slots` argument, or else the first two, locked in name order. */
+/* The two slots of the `slots` argument, or else the first two, locked. */
 typedef struct {
     slot_t *slots[2];
     pthread_mutex_t *locks[2];

@@ -12,6 +12,9 @@ typedef struct {
 extern const tool_category_t tool_categories[];
 extern const tool_family_t *const tool_families[];
 
+/* Stands in for `stop` on a server that several clients share. */
+extern const tool_t shared_stop_tool;
+
 /* Walks all tools: `for (tool_cursor_t at = {0}; registry_next(&at);) use(at.tool)`. */
 typedef struct {
     const tool_t *tool;

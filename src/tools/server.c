@@ -11,18 +11,23 @@ json_t *server_new_event(server_t *server, server_event_t type) {
     return server->subscribed >> type & 1 ? json_pack("{ss}", "event", names[type]) : NULL;
 }
 
+void server_notify(server_t *server, json_t *event) {
+    pthread_mutex_lock(&server->lock);
+    if (server->notify)
+        server->notify(server->notify_context, event);
+    else
+        json_decref(event);
+    pthread_mutex_unlock(&server->lock);
+}
+
 static void stopped_by_itself(slot_t *slot) {
     server_t *server = slot->session->context;
     json_t *events[] = {stepping_break_event(server, slot), server_new_event(server, EVENT_GAME_PAUSED)};
-    pthread_mutex_lock(&server->lock);
     for (size_t i = 0; i < COUNT_OF(events); i++) {
-        if (events[i]) put_text(events[i], "slot", slot->name);
-        if (events[i] && server->notify)
-            server->notify(server->notify_context, events[i]);
-        else
-            json_decref(events[i]);
+        if (!events[i]) continue;
+        put_text(events[i], "slot", slot->name);
+        server_notify(server, events[i]);
     }
-    pthread_mutex_unlock(&server->lock);
 }
 
 void server_set_listener(server_t *server, void (*notify)(void *context, json_t *event), void *context) {

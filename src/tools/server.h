@@ -24,8 +24,11 @@ typedef enum {
 
 typedef enum { GDB_OFF, GDB_LISTENING, GDB_STOPPED, GDB_RUNNING } gdb_state_t;
 
+struct call;
+
 typedef struct server {
     session_t session;
+    bool shared; /* by any number of clients, over HTTP */
 
     _Atomic unsigned subscribed; /* a bit for each server_event_t */
     _Atomic int64_t frame_event_interval;
@@ -34,6 +37,10 @@ typedef struct server {
     pthread_mutex_t lock; /* of what follows */
     void (*notify)(void *context, json_t *event);
     void *notify_context;
+    /* Told when a call starts and when it has ended; may be NULL. */
+    void (*observe)(void *observer, const struct call *call, bool ended);
+    void *observer;
+    char http_url[64], viewer_url[64]; /* each may be empty */
     json_t *recent_calls;
     LIST(struct call *) running_calls;
     json_t *last_self_test;
@@ -50,6 +57,9 @@ void server_free(server_t *server);
 
 /* The transport's function for events that no call caused; it takes the event over. NULL drops them. */
 void server_set_listener(server_t *server, void (*notify)(void *context, json_t *event), void *context);
+
+/* Takes the event over and gives it to the listener. */
+void server_notify(server_t *server, json_t *event);
 
 /* The event with its name filled in, or NULL if nobody has subscribed to its type. */
 json_t *server_new_event(server_t *server, server_event_t type);

@@ -119,6 +119,8 @@ static json_t *get_server_status(call_t *call) {
                                                      (json_int_t)clock_ms_since(other->started_ns)));
     }
     json_t *recent = json_deep_copy(server->recent_calls);
+    put_text(reply, "httpUrl", *server->http_url ? server->http_url : NULL);
+    put_text(reply, "viewerUrl", *server->viewer_url ? server->viewer_url : NULL);
     pthread_mutex_unlock(&server->lock);
     slot_t *slot = session_find_slot(&server->session, call->slot_name);
     put_bool(reply, "busy", json_array_size(running));
@@ -180,13 +182,24 @@ static json_t *stop(call_t *call) {
     return json_pack("{sb si}", "stopped", true, "exitCode", call->server->exit_code);
 }
 
+static json_t *stay_for_the_others(call_t *call) {
+    (void)call;
+    return json_pack("{sb ss}", "stopped", false, "message",
+                     "Other clients may be using this server, so it goes on. close_slot saves and frees a machine; "
+                     "SIGINT or SIGTERM ends the server.");
+}
+
+const tool_t shared_stop_tool = {"stop", TOOL_NO_SLOT | TOOL_JUMPS_QUEUE, .handler = stay_for_the_others};
+
 static const tool_t tools[] = {
     {"list_systems", TOOL_CORE | TOOL_READ_ONLY | TOOL_NO_SLOT, list_systems,
      "List the systems with their file types, buttons, options, firmware and built-in demo.", NULL},
     {"get_capabilities", TOOL_READ_ONLY | TOOL_ANY_SLOT, get_capabilities,
      "Get the version, folders, limits and the names of all tools.", NULL},
     {"get_server_status", TOOL_READ_ONLY | TOOL_NO_SLOT | TOOL_JUMPS_QUEUE, get_server_status,
-     "Get the calls that are running and the last five. It answers at once, whatever else is going on.", NULL},
+     "Get the calls that are running and the last five, and the viewer's address. It answers at once, whatever else is "
+     "going on.",
+     NULL},
     {"subscribe_events", TOOL_NO_SLOT, subscribe_events,
      "Choose which events are sent as notifications/mesen/event, or as `serverEvents` in a result for a client without "
      "a handshake.",
@@ -199,7 +212,7 @@ static const tool_t tools[] = {
             {"max", ARG_INT, "Default 100", .least = 1},
             {"sinceSeq", ARG_INT, .description = "Lines after this one, oldest first; pass `nextSeq` back"})},
     {"stop", TOOL_DESTRUCTIVE | TOOL_NO_SLOT | TOOL_INTERRUPTS | TOOL_ALL_SLOTS, stop,
-     "Save what needs saving and end the server.",
+     "Save what needs saving and end the server. Over HTTP it goes on for the other clients.",
      PARAMS({"exitCode", ARG_INT, "The process's exit status", .most = 255})},
     {0},
 };

@@ -42,7 +42,7 @@ static json_t *clone_slot(call_t *call) {
     slot_t *clone =
         call_check_slot_name(call, name) ? session_add_slot(&call->server->session, name, &call->failure) : NULL;
     if (!clone) return NULL;
-    pthread_mutex_t *lock = slot_lock(clone);
+    pthread_mutex_t *lock = slot_lock_empty(clone);
     slot_clone(clone, call->slot);
     saved_work_clone(clone, call->slot);
     json_t *reply =

@@ -1,9 +1,12 @@
-// Usage: node session.js old|legacy|auto|modern VBLANK. Drives a session with an official client and prints what it saw.
+// Usage: node session.js old|legacy|auto|modern VBLANK|URL. Drives a session with an official client and prints what it saw.
 const [kind, command] = process.argv.slice(2);
 const old = kind === "old";
 const { Client } = await import(old ? "@modelcontextprotocol/sdk/client/index.js" : "@modelcontextprotocol/client");
 const { StdioClientTransport } = await import(
     old ? "@modelcontextprotocol/sdk/client/stdio.js" : "@modelcontextprotocol/client/stdio"
+);
+const { StreamableHTTPClientTransport } = await import(
+    old ? "@modelcontextprotocol/sdk/client/streamableHttp.js" : "@modelcontextprotocol/client"
 );
 
 const mode = { auto: "auto", modern: { pin: "2026-07-28" } }[kind];
@@ -11,7 +14,12 @@ const client = new Client({ name: "test", version: "1" }, mode ? { versionNegoti
 const seen = { errors: [], notifiedEvents: [], progress: [] };
 client.onerror = (error) => seen.errors.push(String(error));
 client.fallbackNotificationHandler = async ({ params }) => void seen.notifiedEvents.push(params.event);
-await client.connect(new StdioClientTransport({ command, args: ["serve", "--tools=all"], env: process.env }));
+const requestInit = { headers: { Authorization: `Bearer ${process.env.VBLANK_HTTP_TOKEN}` } };
+await client.connect(
+    command.startsWith("http:")
+        ? new StreamableHTTPClientTransport(new URL(command), { requestInit })
+        : new StdioClientTransport({ command, args: ["serve", "--tools=all"], env: process.env }),
+);
 
 const call = (name, given, options) =>
     old ? client.callTool({ name, arguments: given }, undefined, options) : client.callTool({ name, arguments: given }, options);
@@ -20,6 +28,8 @@ const parse = (result) => JSON.parse(result.content[0].text);
 seen.server = client.getServerVersion()?.name;
 seen.instructions = client.getInstructions();
 seen.tools = (await client.listTools()).tools.map((tool) => tool.name);
+seen.sheet = (await client.readResource({ uri: (await client.listResources()).resources[0].uri })).contents[0].text;
+seen.prompt = (await client.getPrompt({ name: (await client.listPrompts()).prompts[0].name })).messages[0].content.text;
 seen.loaded = parse(await call("load_rom", { path: "builtin:snes-demo" }));
 await call("advance_frame", { frames: 40 });
 seen.image = (await call("set_input", { buttons: ["right"], frames: 10, screenshot: true })).content[1].data;

@@ -1,33 +1,25 @@
 """A session through each official TypeScript client (tests/clients), in the old protocol and the new."""
 import base64
 import json
-import os
-import shutil
 import subprocess
 
-from harness import ROOT, VBLANK, ServerTest
-
-CLIENTS = ROOT / "tests/clients"
-
-
-def obstacle():
-    if not shutil.which("node"):
-        return "node is absent"
-    if int(subprocess.check_output(["node", "--version"]).split(b".")[0][1:]) < 18:
-        return "they need node 18 or later"
-    return None if (CLIENTS / "node_modules").is_dir() else "they are not installed (make test does that)"
+from harness import VBLANK, ServerTest
+from http_harness import CLIENTS, HttpTest, need_node
 
 
 class OfficialClients(ServerTest):
+    target = VBLANK
+
     def drive(self, kind, is_modern):
-        if reason := obstacle():
-            (self.fail if os.environ.get("CI") else self.skipTest)(f"the official clients, because {reason}")
-        command = ["node", str(CLIENTS / "session.js"), kind, VBLANK]
+        need_node(self)
+        command = ["node", str(CLIENTS / "session.js"), kind, self.target]
         seen = json.loads(subprocess.check_output(command, env=self.environment, timeout=200))
         # A report of progress may cross the cancellation on the wire.
         self.assertEqual([error for error in seen["errors"] if "progress" not in error], [])
         self.assertEqual((seen["server"], seen["instructions"]), ("vblank", self.client.server["instructions"]))
         self.assertEqual(seen["tools"], self.call("get_capabilities")["tools"])
+        self.assertIn("memory map", seen["sheet"])
+        self.assertIn("find_last_write", seen["prompt"])
         in_result = [event["event"] for event in seen["loaded"].get("serverEvents", [])]
         self.assertEqual((in_result, seen["notifiedEvents"]), (["game_loaded"], []) if is_modern else ([], ["game_loaded"]))
         self.call("load_rom", path="builtin:snes-demo")
@@ -47,3 +39,14 @@ class OfficialClients(ServerTest):
 
     def test_the_second_pinned_to_the_new_revision(self):
         self.drive("modern", is_modern=True)
+
+
+class OverHttp(HttpTest, OfficialClients):
+    """Events come inside results here, in either era."""
+
+    def drive(self, kind, is_modern):
+        self.environment["VBLANK_HTTP_TOKEN"] = "sesame"
+        self.restart("--tools=all")
+        self.target, self.client = self.url, self.connect(Authorization="Bearer sesame")
+        self.client.server = self.client.request("initialize")["result"]
+        super().drive(kind, is_modern=True)
