@@ -1,5 +1,5 @@
-/* Times a libretro core. `libretro_host CORE` prints its file types and its name. `libretro_host CORE ROM FOLDER` plays
- * the steps that arrive on standard input:
+/* Times a libretro core. `libretro_host CORE` prints its file types and its name. `libretro_host CORE ROM FOLDER
+ * [OPTION=VALUE]...` plays the steps that arrive on standard input:
  *
  *   FRAMES:BUTTONS  runs, holding libretro's joypad mask; the core draws and mixes every frame, as under any front end
  *   time            prints the CPU seconds used so far
@@ -18,6 +18,7 @@ enum { LONGEST_STEP = 4096 };
 static struct {
     void *core;
     const char *folder;
+    char **options; /* ends with NULL */
     char shot_path[LONGEST_STEP];
     unsigned long buttons;
     enum retro_pixel_format format;
@@ -38,7 +39,16 @@ static void *entry(const char *name) {
 
 static void ignore_log(enum retro_log_level level, const char *format, ...) { (void)level, (void)format; }
 
-/* No option is answered, so each core runs with its defaults. */
+/* A core falls back on its defaults for the options that were not given. */
+static bool find_option(struct retro_variable *variable) {
+    size_t length = strlen(variable->key);
+    variable->value = NULL;
+    for (char **option = host.options; *option; option++)
+        if (!strncmp(*option, variable->key, length) && (*option)[length] == '=')
+            variable->value = *option + length + 1;
+    return variable->value;
+}
+
 static bool answer(unsigned question, void *data) {
     switch (question) {
     case RETRO_ENVIRONMENT_GET_SYSTEM_DIRECTORY:
@@ -46,6 +56,7 @@ static bool answer(unsigned question, void *data) {
     case RETRO_ENVIRONMENT_GET_CAN_DUPE: *(bool *)data = true; return true;
     case RETRO_ENVIRONMENT_GET_LOG_INTERFACE: ((struct retro_log_callback *)data)->log = ignore_log; return true;
     case RETRO_ENVIRONMENT_SET_PIXEL_FORMAT: host.format = *(enum retro_pixel_format *)data; return true;
+    case RETRO_ENVIRONMENT_GET_VARIABLE: return find_option(data);
     default: return false;
     }
 }
@@ -80,7 +91,7 @@ static int16_t read_input(unsigned port, unsigned device, unsigned index, unsign
 }
 
 static void start(const char *core_path, const char *rom_path) {
-    static char rom[16 << 20];
+    static char rom[64 << 20];
     FILE *file = fopen(rom_path, "rb");
     if (!file) fail("cannot read", rom_path);
     struct retro_game_info game = {.path = rom_path, .data = rom, .size = fread(rom, 1, sizeof rom, file)};
@@ -120,7 +131,7 @@ static void play(int output) {
 }
 
 int main(int count, char **words) {
-    if (count != 2 && count != 4) fail("usage", "libretro_host CORE [ROM FOLDER]");
+    if (count != 2 && count < 4) fail("usage", "libretro_host CORE [ROM FOLDER [OPTION=VALUE]...]");
     host.core = dlopen(words[1], RTLD_NOW);
     if (!host.core) fail("cannot open the core", dlerror());
     /* Cores chat on standard output. */
@@ -132,6 +143,7 @@ int main(int count, char **words) {
         dprintf(output, "%s\n%s %s\n", about.valid_extensions, about.library_name, about.library_version);
     } else {
         host.folder = words[3];
+        host.options = words + 4;
         start(words[1], words[2]);
         play(output);
     }

@@ -10,12 +10,14 @@ from pathlib import Path
 import debugger
 import history
 import latency
+import n64
 import speed
 import workloads
 from rig import Setup
 
 SECTIONS = {
     "speed": speed.report,
+    "n64": n64.report,
     "latency": latency.report,
     "debugger": debugger.report,
     "history": history.report,

@@ -28,9 +28,11 @@ class Core:
 class CoreRun:
     """A core at a scene. It plays the measured frames once, a share in each round, since it may be slow."""
 
-    def __init__(self, stack: ExitStack, setup: Setup, core: Core, workload: Workload, segments: Segments) -> None:
+    def __init__(
+        self, stack: ExitStack, setup: Setup, core: Core, workload: Workload, segments: Segments, *options: str
+    ) -> None:
         self.name = core.name
-        command = [*core.command, str(workload.rom), str(setup.scratch)]
+        command = [*core.command, str(workload.rom), str(setup.scratch), *options]
         pipe = subprocess.PIPE
         self.host = stack.enter_context(
             subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True)

@@ -54,8 +54,12 @@ def extract(names: list[str], folder: Path) -> list[Workload]:
     return [from_corpus(name, next((folder / name).iterdir())) for name in names]
 
 
+def has_corpus() -> bool:
+    return bool(os.environ.get("CORPUS_MIRROR")) and SHARED.is_dir()
+
+
 def choose(build: Path, scratch: Path, cases: list[str] | None) -> list[Workload]:
-    if os.environ.get("CORPUS_MIRROR") and SHARED.is_dir():
+    if has_corpus():
         return extract(cases or CORPUS_CASES, scratch / "corpus")
     print("CORPUS_MIRROR or ../shared is absent, so the built-in demos stand in for the corpus games.")
     demos = [build / "roms" / name for name in ("snes-demo.sfc", "sms-demo.sms", "nes-demo.nes")]

@@ -62,7 +62,8 @@ VECTOR_STAGE bool rdp_compare_depth(rdp_t *rdp) {
         pipeline->nearer[i] = nearer;
         visible |= nearer & mask_of(lane++ < count);
     }
-    return visible;
+    /* The lanes that look ahead have no depth in memory. */
+    return visible || pipeline->looks_ahead;
 }
 
 /* Where two surfaces cut through each other, the one in front covers as much as it is ahead. */
