@@ -1,7 +1,9 @@
 /* The Nintendo 64's board: what its parts share. The master clock is the VR4300's 93.75 MHz. */
 #pragma once
 
+#include "cpu/vr4300/vr4300.h"
 #include "machine/probe.h"
+#include "systems/n64/parts.h"
 #include "systems/n64/dp.h"
 #include "systems/n64/sp.h"
 #include "systems/n64/vi.h"
@@ -30,14 +32,16 @@ typedef enum {
 } n64_irq_t;
 
 /* Each part has one alarm. Alarms ring between the CPU's instructions, at the first boundary at or after their cycle,
- * and in this order when several are due. They are part of the state. */
+ * and in this order when several are due. They are part of the state.
+ *
+ * The CPU skips idle loops up to the next alarm, so RDRAM and the interrupt lines may change only in an alarm or in
+ * the CPU's own access to a register: never in a catch_up that a tool causes, unless it ends what an alarm began. */
 typedef enum {
     N64_ALARM_SP_DMA,
     N64_ALARM_DP,
     N64_ALARM_PI,
     N64_ALARM_SI,
     N64_ALARM_AI,
-    N64_ALARM_RESET,
     N64_ALARM_VI,
     N64_ALARM_SP, /* last, because a breakpoint may cut it short: see sp.h */
     N64_ALARM_COUNT,
@@ -75,6 +79,18 @@ struct n64 {
 
     uint64_t alarms[N64_ALARM_COUNT];
 
+    vr4300_t cpu;
+    bus_t *physical_bus;
+    memory_t *register_memory;
+    uint32_t tool_word; /* see n64_bus_write_unseen */
+    n64_mi_t mi;
+    n64_pi_t pi;
+    n64_ai_t ai;
+    n64_si_t si;
+    n64_pad_t pads[N64_PORTS];
+    n64_cartridge_t cartridge;
+    n64_saves_t saves;
+    n64_console_t console;
     n64_vi_t vi;
     n64_dp_t dp;
     n64_sp_t sp;
@@ -100,19 +116,3 @@ void n64_dma_read(n64_t *board, processor_t *cpu, uint32_t address, uint8_t *byt
 void n64_dma_write(n64_t *board, processor_t *cpu, uint32_t address, const uint8_t *bytes, uint32_t length);
 /* Whether anybody watches or freezes writes to RDRAM. While not, a chip may write `rdram` directly. */
 bool n64_rdram_watched(const n64_t *board);
-
-/* What the board calls in sp.c, dp.c and vi.c, whose headers declare them (PART is sp, dp or vi):
- *
- *   void n64_PART_create(n64_t *);        adds memories, state fields and the RSP; `pal` and RDRAM are ready
- *   void n64_PART_reset(n64_t *);         after create and at the reset button; sets the first alarm
- *   bool n64_PART_restored(n64_t *);
- *   void n64_PART_alarm(n64_t *, uint64_t due);   and n64_sp_dma_alarm
- *   uint32_t n64_PART_read(n64_t *, uint32_t address);   a whole register at its physical address
- *   uint32_t n64_PART_peek(const n64_t *, uint32_t address);
- *   void n64_PART_write(n64_t *, uint32_t address, uint32_t value);
- *   void n64_PART_describe(const machine_t *, report_t *);
- *   void n64_sp_catch_up(n64_t *);        before the CPU touches DMEM or IMEM, and in the system's catch_up
- *   void n64_vi_timing(const n64_t *, timing_t *);  void n64_vi_picture(const n64_t *, picture_t *);
- *
- * The CPU skips idle loops up to the next alarm, so RDRAM and the interrupt lines may change only in an alarm or in
- * the CPU's own access to a register: never in a catch_up that a tool causes, unless it ends what an alarm began. */
