@@ -1,6 +1,7 @@
 #include "systems/table.h"
 
 #include "base/text.h"
+#include "systems/n64/n64.h"
 #include "systems/nes/nes.h"
 #include "systems/sega8/sega8.h"
 #include "systems/snes/snes.h"
@@ -8,7 +9,7 @@
 #include <strings.h>
 
 const system_t *const system_table[] = {
-    &snes_system, &nes_system, &sms_system, &game_gear_system, &sg1000_system, NULL,
+    &snes_system, &nes_system, &sms_system, &game_gear_system, &sg1000_system, &n64_system, NULL,
 };
 
 const system_t *system_find(const char *name) {

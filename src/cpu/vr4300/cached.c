@@ -17,7 +17,8 @@ static NEVER_INLINE int64_t find_in_ram(vr4300_t *cpu, uint64_t address, unsigne
     uint64_t uncached = address - (KSEG0 + KSEG_SIZE);
     if (uncached < cpu->ram->size) return write && cpu->board_takes_store ? NOT_IN_RAM : (int64_t)uncached + UNCACHED;
     const vr4300_mapping_t *mapping = vr4300_mapping_slot(cpu, address);
-    if (mapping->tag != vr4300_mapping_tag(address) || mapping->frame >= cpu->ram->size || (write && !mapping->writable))
+    if (mapping->tag != vr4300_mapping_tag(address) || mapping->frame >= cpu->ram->size ||
+        (write && !mapping->writable))
         return NOT_IN_RAM;
     return mapping->frame + (int64_t)(address % VR4300_PAGE_SIZE);
 }
@@ -233,7 +234,13 @@ boundary:
         if (!linked_return_quietly(processor, (uint32_t)target, (uint32_t)r->gpr[VR4300_SP])) goto leave;
     } else {
         uint32_t after = (uint32_t)(origin + at);
-        call_frame_t frame = {after - 8, (uint32_t)target, after, ram_place + (uint32_t)at - 8, ram_place + (uint32_t)offset, (uint32_t)r->gpr[VR4300_SP], CALL_SUBROUTINE};
+        call_frame_t frame = {after - 8,
+                              (uint32_t)target,
+                              after,
+                              ram_place + (uint32_t)at - 8,
+                              ram_place + (uint32_t)offset,
+                              (uint32_t)r->gpr[VR4300_SP],
+                              CALL_SUBROUTINE};
         if (UNLIKELY(flags[offset] & FLAG_NEW_CALL) || !linked_call_quietly(processor, frame)) goto leave;
     }
     delay = DELAY_NONE;

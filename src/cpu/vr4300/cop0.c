@@ -59,7 +59,9 @@ uint64_t vr4300_read_cop0(const vr4300_t *cpu, unsigned index) {
     }
 }
 
-static uint64_t merge(uint64_t old, uint64_t value, uint64_t writable) { return (old & ~writable) | (value & writable); }
+static uint64_t merge(uint64_t old, uint64_t value, uint64_t writable) {
+    return (old & ~writable) | (value & writable);
+}
 
 void vr4300_write_cop0(vr4300_t *cpu, unsigned index, uint64_t value) {
     vr4300_cop0_t *cop0 = &cpu->r.cop0;

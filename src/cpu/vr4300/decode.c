@@ -4,20 +4,25 @@
 
 /* In these tables, what has no entry is PLAIN. */
 static const uint8_t special_operations[64] = {
-    [0] = OP_SLL, [2] = OP_SRL, [3] = OP_SRA, [4] = OP_SLLV, [6] = OP_SRLV, [7] = OP_SRAV, [8] = OP_JR, [9] = OP_JALR,
-    [16] = OP_MFHI, [18] = OP_MFLO, [20] = OP_DSLLV, [22] = OP_DSRLV, [23] = OP_DSRAV, [24] = OP_MULT, [25] = OP_MULTU,
-    [32] = OP_ADD, [33] = OP_ADDU, [34] = OP_SUB, [35] = OP_SUBU, [36] = OP_AND, [37] = OP_OR, [38] = OP_XOR, [39] = OP_NOR,
-    [42] = OP_SLT, [43] = OP_SLTU, [45] = OP_DADDU, [47] = OP_DSUBU, [52] = OP_TEQ,
-    [56] = OP_DSLL, [58] = OP_DSRL, [59] = OP_DSRA, [60] = OP_DSLL, [62] = OP_DSRL, [63] = OP_DSRA,
+    [0] = OP_SLL,    [2] = OP_SRL,   [3] = OP_SRA,   [4] = OP_SLLV,   [6] = OP_SRLV,   [7] = OP_SRAV,   [8] = OP_JR,
+    [9] = OP_JALR,   [16] = OP_MFHI, [18] = OP_MFLO, [20] = OP_DSLLV, [22] = OP_DSRLV, [23] = OP_DSRAV, [24] = OP_MULT,
+    [25] = OP_MULTU, [32] = OP_ADD,  [33] = OP_ADDU, [34] = OP_SUB,   [35] = OP_SUBU,  [36] = OP_AND,   [37] = OP_OR,
+    [38] = OP_XOR,   [39] = OP_NOR,  [42] = OP_SLT,  [43] = OP_SLTU,  [45] = OP_DADDU, [47] = OP_DSUBU, [52] = OP_TEQ,
+    [56] = OP_DSLL,  [58] = OP_DSRL, [59] = OP_DSRA, [60] = OP_DSLL,  [62] = OP_DSRL,  [63] = OP_DSRA,
 };
 
 static const uint8_t primary_operations[64] = {
-    [2] = OP_J, [3] = OP_JAL, [4] = OP_BEQ, [5] = OP_BNE, [6] = OP_BLEZ, [7] = OP_BGTZ,
-    [8] = OP_ADDI, [9] = OP_ADDIU, [10] = OP_SLTI, [11] = OP_SLTIU, [12] = OP_ANDI, [13] = OP_ORI, [14] = OP_XORI, [15] = OP_LUI,
-    [20] = OP_BEQ, [21] = OP_BNE, [22] = OP_BLEZ, [23] = OP_BGTZ, [25] = OP_DADDIU, [26] = OP_LOAD_LEFT, [27] = OP_LOAD_RIGHT,
-    [32] = OP_LB, [33] = OP_LH, [34] = OP_LOAD_LEFT, [35] = OP_LW, [36] = OP_LBU, [37] = OP_LHU, [38] = OP_LOAD_RIGHT, [39] = OP_LWU,
-    [40] = OP_SB, [41] = OP_SH, [42] = OP_STORE_LEFT, [43] = OP_SW, [44] = OP_STORE_LEFT, [45] = OP_STORE_RIGHT, [46] = OP_STORE_RIGHT, [47] = OP_CACHE,
-    [49] = OP_LWC1, [53] = OP_LDC1, [55] = OP_LD, [57] = OP_SWC1, [61] = OP_SDC1, [63] = OP_SD,
+    [2] = OP_J,           [3] = OP_JAL,         [4] = OP_BEQ,          [5] = OP_BNE,
+    [6] = OP_BLEZ,        [7] = OP_BGTZ,        [8] = OP_ADDI,         [9] = OP_ADDIU,
+    [10] = OP_SLTI,       [11] = OP_SLTIU,      [12] = OP_ANDI,        [13] = OP_ORI,
+    [14] = OP_XORI,       [15] = OP_LUI,        [20] = OP_BEQ,         [21] = OP_BNE,
+    [22] = OP_BLEZ,       [23] = OP_BGTZ,       [25] = OP_DADDIU,      [26] = OP_LOAD_LEFT,
+    [27] = OP_LOAD_RIGHT, [32] = OP_LB,         [33] = OP_LH,          [34] = OP_LOAD_LEFT,
+    [35] = OP_LW,         [36] = OP_LBU,        [37] = OP_LHU,         [38] = OP_LOAD_RIGHT,
+    [39] = OP_LWU,        [40] = OP_SB,         [41] = OP_SH,          [42] = OP_STORE_LEFT,
+    [43] = OP_SW,         [44] = OP_STORE_LEFT, [45] = OP_STORE_RIGHT, [46] = OP_STORE_RIGHT,
+    [47] = OP_CACHE,      [49] = OP_LWC1,       [53] = OP_LDC1,        [55] = OP_LD,
+    [57] = OP_SWC1,       [61] = OP_SDC1,       [63] = OP_SD,
 };
 
 static void make_branch(vr4300_decoded_t *decoded, vr4300_operation_t operation, bool likely) {
@@ -61,7 +66,8 @@ static void decode_primary(vr4300_decoded_t *decoded, uint32_t word) {
 
 vr4300_decoded_t vr4300_decode(uint32_t bytes) {
     uint32_t word = __builtin_bswap32(bytes);
-    vr4300_decoded_t decoded = {bytes, OP_PLAIN, mips_rt(word), mips_rs(word), mips_rt(word), .immediate = (int16_t)word};
+    vr4300_decoded_t decoded = {bytes,         OP_PLAIN,      mips_rt(word),
+                                mips_rs(word), mips_rt(word), .immediate = (int16_t)word};
     switch (word >> 26) {
     case 0: decode_special(&decoded, word); break;
     case 1:

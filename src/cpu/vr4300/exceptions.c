@@ -62,7 +62,8 @@ static void enter(vr4300_t *cpu, vr4300_exception_t code, unsigned coprocessor, 
     cpu->next.left = true;
     vr4300_note_effect(cpu);
 
-    uint64_t vector = (r->cop0.status & STATUS_BEV ? BOOTSTRAP_VECTORS : KSEG0) + (nested ? VECTOR_GENERAL : vector_offset);
+    uint64_t vector =
+        (r->cop0.status & STATUS_BEV ? BOOTSTRAP_VECTORS : KSEG0) + (nested ? VECTOR_GENERAL : vector_offset);
     if (!cpu->board->has_handler(cpu, (uint32_t)vector)) {
         stop(cpu, code, "no handler");
     } else if (code != EXCEPTION_INTERRUPT && repeats_for_ever(cpu, nested)) {
@@ -85,7 +86,10 @@ void vr4300_raise_for_address(vr4300_t *cpu, vr4300_exception_t code, uint64_t a
     cop0->context = (cop0->context & ~UINT64_C(0x7FFFFF)) | (address >> 9 & 0x7FFFF0);
     cop0->xcontext = (cop0->xcontext & ~UINT64_C(0x1FFFFFFFF)) | address >> 62 << 31 | (address >> 9 & 0x7FFFFFF0);
     cop0->entry_hi = (address & ENTRY_HI_PAGE) | (cop0->entry_hi & ENTRY_HI_ASID);
-    enter(cpu, code, 0, !tlb_refill ? VECTOR_GENERAL : vr4300_wide_addresses(cpu) ? VECTOR_XTLB_REFILL : VECTOR_TLB_REFILL);
+    enter(cpu, code, 0,
+          !tlb_refill                  ? VECTOR_GENERAL
+          : vr4300_wide_addresses(cpu) ? VECTOR_XTLB_REFILL
+                                       : VECTOR_TLB_REFILL);
 }
 
 void vr4300_return_from_exception(vr4300_t *cpu) {

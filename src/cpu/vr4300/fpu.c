@@ -8,13 +8,15 @@ enum { ADD, SUB, MUL, DIV, SQRT, ABS, MOV, NEG, CVT_S = 32, CVT_D = 33, CVT_W = 
 enum { CONVERSION_CYCLES = 4 };
 
 /* Latencies beyond the first cycle, for single and double: table 7-14. */
-static const uint8_t latencies[][2] = {[ADD] = {2, 2}, [SUB] = {2, 2}, [MUL] = {4, 7}, [DIV] = {28, 57}, [SQRT] = {28, 57}, [NEG] = {0, 0}};
+static const uint8_t latencies[][2] = {
+    [ADD] = {2, 2}, [SUB] = {2, 2}, [MUL] = {4, 7}, [DIV] = {28, 57}, [SQRT] = {28, 57}, [NEG] = {0, 0}};
 
 static unsigned trapping(uint32_t fcsr) { return (fcsr >> ENABLE_SHIFT & 31) | UNIMPLEMENTED; }
 
 /* False if the instruction traps. */
 static bool signal_causes(vr4300_registers_t *r, unsigned causes) {
-    if ((causes & IEEE_UNDERFLOW) && (!(r->fcsr & FLUSH_SUBNORMALS) || (trapping(r->fcsr) & (IEEE_UNDERFLOW | IEEE_INEXACT))))
+    if ((causes & IEEE_UNDERFLOW) &&
+        (!(r->fcsr & FLUSH_SUBNORMALS) || (trapping(r->fcsr) & (IEEE_UNDERFLOW | IEEE_INEXACT))))
         causes = UNIMPLEMENTED;
     r->fcsr = (r->fcsr & ~(63u << CAUSE_SHIFT)) | causes << CAUSE_SHIFT;
     if (causes & trapping(r->fcsr)) return false;
@@ -49,7 +51,8 @@ static int compare(vr4300_registers_t *r, unsigned condition, uint64_t a, uint64
     int64_t left = rank(a, is_double), right = rank(b, is_double);
     int64_t infinity = is_double ? INT64_C(0x7FF) << 52 : INT64_C(0xFF) << 55;
     bool unordered = llabs(left) > infinity || llabs(right) > infinity;
-    bool invalid = unordered && ((condition & 8) || is_signalling(ieee_unpack(a, is_double)) || is_signalling(ieee_unpack(b, is_double)));
+    bool invalid = unordered && ((condition & 8) || is_signalling(ieee_unpack(a, is_double)) ||
+                                 is_signalling(ieee_unpack(b, is_double)));
     if (!signal_causes(r, invalid ? IEEE_INVALID : 0)) return FPU_TRAPS;
     bool holds = condition & (unordered ? 1 : left == right ? 2 : left < right ? 4 : 0);
     r->fcsr = (r->fcsr & ~FCSR_CONDITION) | (holds ? FCSR_CONDITION : 0);

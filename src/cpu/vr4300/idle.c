@@ -1,6 +1,6 @@
-/* Skipping idle loops, exactly. Now and then the plain interpreter runs one lap of whatever the CPU is doing. If the lap
- * leaves registers and memory as it found them, and nothing else has noticed it, so will every lap until the next event,
- * and those are only counted. A lap may call, store and mask interrupts, as the waits of real libraries do. */
+/* Skipping idle loops, exactly. Now and then the plain interpreter runs one lap of whatever the CPU is doing. If the
+ * lap leaves registers and memory as it found them, and nothing else has noticed it, so will every lap until the next
+ * event, and those are only counted. A lap may call, store and mask interrupts, as the waits of real libraries do. */
 #include "cpu/vr4300/internal.h"
 
 enum { LONGEST_LAP = 160, LEAST_PATIENCE = 128, MOST_PATIENCE = 1 << 15 };

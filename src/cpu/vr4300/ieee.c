@@ -25,7 +25,8 @@ static ieee_t invalid(ieee_context_t *context) {
 
 static ieee_t normalise(uint64_t significand, int exponent, bool negative) {
     int shift = __builtin_clzll(significand) - 1;
-    return (ieee_t){shift < 0 ? shift_right_sticky(significand, 1) : significand << shift, exponent - shift, IEEE_NORMAL, negative};
+    return (ieee_t){shift < 0 ? shift_right_sticky(significand, 1) : significand << shift, exponent - shift,
+                    IEEE_NORMAL, negative};
 }
 
 ieee_t ieee_unpack(uint64_t bits, bool is_double) {
@@ -90,7 +91,8 @@ ieee_t ieee_multiply(ieee_context_t *context, ieee_t a, ieee_t b) {
         return zero ? invalid(context) : special(IEEE_INFINITE, negative);
     if (zero) return special(IEEE_ZERO, negative);
     __uint128_t product = (__uint128_t)a.significand * b.significand;
-    return normalise((uint64_t)(product >> POINT) | (((uint64_t)product & low_bits(POINT)) != 0), a.exponent + b.exponent, negative);
+    return normalise((uint64_t)(product >> POINT) | (((uint64_t)product & low_bits(POINT)) != 0),
+                     a.exponent + b.exponent, negative);
 }
 
 ieee_t ieee_divide(ieee_context_t *context, ieee_t a, ieee_t b) {
@@ -118,7 +120,8 @@ ieee_t ieee_square_root(ieee_context_t *context, ieee_t a) {
 }
 
 ieee_t ieee_from_integer(int64_t value) {
-    return value ? normalise(value < 0 ? -(uint64_t)value : (uint64_t)value, POINT, value < 0) : special(IEEE_ZERO, false);
+    return value ? normalise(value < 0 ? -(uint64_t)value : (uint64_t)value, POINT, value < 0)
+                 : special(IEEE_ZERO, false);
 }
 
 int64_t ieee_to_integer(ieee_context_t *context, ieee_t value) {

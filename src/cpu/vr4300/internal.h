@@ -82,7 +82,8 @@ ALWAYS_INLINE bool any_flagged(const uint8_t *flags, unsigned size, uint8_t want
 static inline uint64_t low_bytes(unsigned count) { return UINT64_MAX >> (64 - 8 * count); }
 
 /* The result of LWL, LWR, LDL or LDR, which loaded `count` bytes from byte `first` of a unit. */
-static inline uint64_t merge_loaded(uint64_t old, uint64_t loaded, unsigned unit, unsigned first, unsigned count, bool left) {
+static inline uint64_t merge_loaded(uint64_t old, uint64_t loaded, unsigned unit, unsigned first, unsigned count,
+                                    bool left) {
     uint64_t mask = low_bytes(count) << 8 * first, value = (loaded << 8 * first & mask) | (old & ~mask);
     /* The sign is extended only when the word's top byte is loaded. */
     return unit == 4 && (left || count == 4) ? extend32(value) : value;

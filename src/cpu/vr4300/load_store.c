@@ -18,7 +18,8 @@ static bool locate(vr4300_t *cpu, uint64_t address, unsigned unit, bool write, s
     vr4300_location_t location;
     if (!vr4300_translate(cpu, address, write, &location)) return false;
     unsigned lanes = reversed_lanes(cpu);
-    *span = (span_t){(address ^ lanes) & -(uint64_t)unit, (location.physical ^ lanes) & -unit, location.uncached, unit, 0, unit};
+    *span = (span_t){
+        (address ^ lanes) & -(uint64_t)unit, (location.physical ^ lanes) & -unit, location.uncached, unit, 0, unit};
     return true;
 }
 
@@ -42,7 +43,8 @@ static uint64_t show_to_probe(vr4300_t *cpu, const span_t *span, uint64_t value,
     uint32_t physical = span->physical + span->first;
     if (physical > bus->physical->address_mask) return value;
     const bus_page_t *page = &bus->physical->pages[physical >> VR4300_PAGE_BITS];
-    if (LIKELY(!any_flagged(page->flags + (physical & page->mask), span->count, traits ? PROBE_ON_WRITE : PROBE_ON_READ)))
+    if (LIKELY(
+            !any_flagged(page->flags + (physical & page->mask), span->count, traits ? PROBE_ON_WRITE : PROBE_ON_READ)))
         return value;
     vr4300_note_effect(cpu);
     /* The tools' virtual addresses have 32 bits. */

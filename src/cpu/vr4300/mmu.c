@@ -15,7 +15,8 @@ static bool in_address_space(const vr4300_t *cpu, const vr4300_tlb_entry_t *entr
 
 static const vr4300_tlb_entry_t *find_entry(const vr4300_t *cpu, uint64_t address) {
     for (const vr4300_tlb_entry_t *entry = cpu->tlb; entry < cpu->tlb + VR4300_TLB_SIZE; entry++)
-        if (!((entry->entry_hi ^ address) & ENTRY_HI_PAGE & ~(uint64_t)pair_mask(entry)) && in_address_space(cpu, entry))
+        if (!((entry->entry_hi ^ address) & ENTRY_HI_PAGE & ~(uint64_t)pair_mask(entry)) &&
+            in_address_space(cpu, entry))
             return entry;
     return NULL;
 }
@@ -67,7 +68,8 @@ static bool translate_mapped(vr4300_t *cpu, uint64_t address, bool write, vr4300
     }
     *location = (vr4300_location_t){mapped_address(entry, address), (half >> 3 & 7) == CACHE_MODE_UNCACHED};
     if (mapping && !location->uncached)
-        *mapping = (vr4300_mapping_t){vr4300_mapping_tag(address), location->physical & -VR4300_PAGE_SIZE, half & ENTRY_DIRTY};
+        *mapping =
+            (vr4300_mapping_t){vr4300_mapping_tag(address), location->physical & -VR4300_PAGE_SIZE, half & ENTRY_DIRTY};
     return true;
 }
 

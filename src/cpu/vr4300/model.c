@@ -2,32 +2,48 @@
 #include "cpu/vr4300/internal.h"
 
 static const state_field_t cop0_fields[] = {
-    STATE_FIELD(vr4300_cop0_t, index), STATE_FIELD(vr4300_cop0_t, entry_lo), STATE_FIELD(vr4300_cop0_t, context),
-    STATE_FIELD(vr4300_cop0_t, page_mask), STATE_INDEX(vr4300_cop0_t, wired, 63), STATE_FIELD(vr4300_cop0_t, wired_cycle),
-    STATE_FIELD(vr4300_cop0_t, bad_address), STATE_FIELD(vr4300_cop0_t, count_offset), STATE_FIELD(vr4300_cop0_t, entry_hi),
-    STATE_FIELD(vr4300_cop0_t, compare), STATE_FIELD(vr4300_cop0_t, timer_cycle), STATE_FIELD(vr4300_cop0_t, status),
-    STATE_FIELD(vr4300_cop0_t, cause), STATE_FIELD(vr4300_cop0_t, epc), STATE_FIELD(vr4300_cop0_t, config),
-    STATE_FIELD(vr4300_cop0_t, ll_address), STATE_FIELD(vr4300_cop0_t, watch_lo), STATE_FIELD(vr4300_cop0_t, watch_hi),
-    STATE_FIELD(vr4300_cop0_t, xcontext), STATE_FIELD(vr4300_cop0_t, parity_error), STATE_FIELD(vr4300_cop0_t, tag_lo),
-    STATE_FIELD(vr4300_cop0_t, error_epc), STATE_FIELD(vr4300_cop0_t, latch), STATE_END,
+    STATE_FIELD(vr4300_cop0_t, index),       STATE_FIELD(vr4300_cop0_t, entry_lo),
+    STATE_FIELD(vr4300_cop0_t, context),     STATE_FIELD(vr4300_cop0_t, page_mask),
+    STATE_INDEX(vr4300_cop0_t, wired, 63),   STATE_FIELD(vr4300_cop0_t, wired_cycle),
+    STATE_FIELD(vr4300_cop0_t, bad_address), STATE_FIELD(vr4300_cop0_t, count_offset),
+    STATE_FIELD(vr4300_cop0_t, entry_hi),    STATE_FIELD(vr4300_cop0_t, compare),
+    STATE_FIELD(vr4300_cop0_t, timer_cycle), STATE_FIELD(vr4300_cop0_t, status),
+    STATE_FIELD(vr4300_cop0_t, cause),       STATE_FIELD(vr4300_cop0_t, epc),
+    STATE_FIELD(vr4300_cop0_t, config),      STATE_FIELD(vr4300_cop0_t, ll_address),
+    STATE_FIELD(vr4300_cop0_t, watch_lo),    STATE_FIELD(vr4300_cop0_t, watch_hi),
+    STATE_FIELD(vr4300_cop0_t, xcontext),    STATE_FIELD(vr4300_cop0_t, parity_error),
+    STATE_FIELD(vr4300_cop0_t, tag_lo),      STATE_FIELD(vr4300_cop0_t, error_epc),
+    STATE_FIELD(vr4300_cop0_t, latch),       STATE_END,
 };
 
 static const state_field_t register_fields[] = {
-    STATE_FIELD(vr4300_registers_t, gpr), STATE_FIELD(vr4300_registers_t, hi), STATE_FIELD(vr4300_registers_t, lo),
-    STATE_FIELD(vr4300_registers_t, pc), STATE_FIELD(vr4300_registers_t, jump_target),
-    STATE_INDEX(vr4300_registers_t, delay, DELAY_RETURN), STATE_FIELD(vr4300_registers_t, ll_bit),
-    STATE_FIELD(vr4300_registers_t, fpr), STATE_FIELD(vr4300_registers_t, fcsr), STATE_FIELD(vr4300_registers_t, cop2_latch),
-    STATE_STRUCT(vr4300_registers_t, cop0, vr4300_cop0_t, cop0_fields), STATE_END,
+    STATE_FIELD(vr4300_registers_t, gpr),
+    STATE_FIELD(vr4300_registers_t, hi),
+    STATE_FIELD(vr4300_registers_t, lo),
+    STATE_FIELD(vr4300_registers_t, pc),
+    STATE_FIELD(vr4300_registers_t, jump_target),
+    STATE_INDEX(vr4300_registers_t, delay, DELAY_RETURN),
+    STATE_FIELD(vr4300_registers_t, ll_bit),
+    STATE_FIELD(vr4300_registers_t, fpr),
+    STATE_FIELD(vr4300_registers_t, fcsr),
+    STATE_FIELD(vr4300_registers_t, cop2_latch),
+    STATE_STRUCT(vr4300_registers_t, cop0, vr4300_cop0_t, cop0_fields),
+    STATE_END,
 };
 
 static const state_field_t tlb_fields[] = {
-    STATE_FIELD(vr4300_tlb_entry_t, entry_hi), STATE_FIELD(vr4300_tlb_entry_t, entry_lo),
-    STATE_FIELD(vr4300_tlb_entry_t, page_mask), STATE_END,
+    STATE_FIELD(vr4300_tlb_entry_t, entry_hi),
+    STATE_FIELD(vr4300_tlb_entry_t, entry_lo),
+    STATE_FIELD(vr4300_tlb_entry_t, page_mask),
+    STATE_END,
 };
 
 static const state_field_t cpu_fields[] = {
-    STATE_STRUCT(vr4300_t, tlb, vr4300_tlb_entry_t, tlb_fields), STATE_FIELD(vr4300_t, stopped),
-    STATE_FIELD(vr4300_t, fault_address), STATE_FIELD(vr4300_t, fault_repeats), STATE_FIELD(vr4300_t, resumed_cycle),
+    STATE_STRUCT(vr4300_t, tlb, vr4300_tlb_entry_t, tlb_fields),
+    STATE_FIELD(vr4300_t, stopped),
+    STATE_FIELD(vr4300_t, fault_address),
+    STATE_FIELD(vr4300_t, fault_repeats),
+    STATE_FIELD(vr4300_t, resumed_cycle),
     STATE_END,
 };
 
@@ -69,9 +85,10 @@ enum { HI = 32, LO, PC, PC64, DELAY_SLOT, FCSR, FIRST_FPR, FIRST_COP0 = FIRST_FP
 enum { SHOWN = REGISTER_SHOWN, TRACED = REGISTER_SHOWN | REGISTER_TRACED };
 
 static const uint8_t cop0_numbers[] = {
-    COP0_STATUS, COP0_CAUSE, COP0_EPC, COP0_BAD_ADDRESS, COP0_COUNT, COP0_COMPARE, COP0_INDEX, COP0_RANDOM,
-    COP0_ENTRY_LO0, COP0_ENTRY_LO1, COP0_CONTEXT, COP0_PAGE_MASK, COP0_WIRED, COP0_ENTRY_HI, COP0_PRID, COP0_CONFIG,
-    COP0_LL_ADDRESS, COP0_WATCH_LO, COP0_WATCH_HI, COP0_XCONTEXT, COP0_TAG_LO, COP0_ERROR_EPC,
+    COP0_STATUS,   COP0_CAUSE,    COP0_EPC,       COP0_BAD_ADDRESS, COP0_COUNT,      COP0_COMPARE,
+    COP0_INDEX,    COP0_RANDOM,   COP0_ENTRY_LO0, COP0_ENTRY_LO1,   COP0_CONTEXT,    COP0_PAGE_MASK,
+    COP0_WIRED,    COP0_ENTRY_HI, COP0_PRID,      COP0_CONFIG,      COP0_LL_ADDRESS, COP0_WATCH_LO,
+    COP0_WATCH_HI, COP0_XCONTEXT, COP0_TAG_LO,    COP0_ERROR_EPC,
 };
 
 /* clang-format off */

@@ -1,4 +1,5 @@
-/* The plain interpreter: it fetches, decodes and runs one instruction at a time, and defines what the cached one must do. */
+/* The plain interpreter: it fetches, decodes and runs one instruction at a time, and defines what the cached one must
+ * do. */
 #include "cpu/vr4300/internal.h"
 
 static void jump(vr4300_t *cpu, uint64_t target, vr4300_delay_t kind) {
@@ -167,7 +168,8 @@ static void execute(vr4300_t *cpu, uint32_t word) {
     case 2:
     case 3:
         if (opcode == 3) r->gpr[VR4300_RA] = link_address(cpu);
-        jump(cpu, (cpu->next.pc & ~UINT64_C(0x0FFFFFFF)) | (word & 0x03FFFFFF) << 2, opcode == 3 ? DELAY_CALL : DELAY_JUMP);
+        jump(cpu, (cpu->next.pc & ~UINT64_C(0x0FFFFFFF)) | (word & 0x03FFFFFF) << 2,
+             opcode == 3 ? DELAY_CALL : DELAY_JUMP);
         break;
     case 4 ... 7:
     case 20 ... 23:
@@ -238,7 +240,8 @@ bool vr4300_step(vr4300_t *cpu) {
     processor_t *processor = cpu->processor;
     uint32_t physical;
     if (!locate_instruction(cpu, &physical)) return true;
-    uint8_t flags = physical < cpu->ram->size ? cpu->ram->flags[physical] : bus_flags(processor->bus->physical, physical);
+    uint8_t flags =
+        physical < cpu->ram->size ? cpu->ram->flags[physical] : bus_flags(processor->bus->physical, physical);
     if (probe_wants_instruction(processor, flags)) {
         vr4300_note_effect(cpu);
         if (probe_execute(processor, (uint32_t)r->pc)) return false;

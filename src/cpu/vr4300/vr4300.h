@@ -122,7 +122,7 @@ struct vr4300 {
     machine_t *machine;
     processor_t *processor;
     const vr4300_board_t *board;
-    const memory_t *ram;   /* a power of two in size */
+    const memory_t *ram;    /* a power of two in size */
     bool board_takes_store; /* uncached stores to RAM go to the board's `write` */
     struct {
         uint64_t pc, jump_target;

@@ -8,9 +8,16 @@ enum { SAMPLE_SIZE = 4, LONGEST_BUFFER = 0x3FFF8, SHORTEST_PERIOD = 132, ADDRESS
 #define STATUS_FULL 0x80000001u
 
 const state_field_t n64_ai_fields[] = {
-    STATE_FIELD(n64_ai_t, next_address), STATE_FIELD(n64_ai_t, addresses), STATE_INDEX(n64_ai_t, lengths, LONGEST_BUFFER),
-    STATE_INDEX(n64_ai_t, queued, 2), STATE_FIELD(n64_ai_t, bit_rate), STATE_FIELD(n64_ai_t, dac_rate),
-    STATE_FIELD(n64_ai_t, enabled), STATE_FIELD(n64_ai_t, carry), STATE_FIELD(n64_ai_t, started), STATE_FIELD(n64_ai_t, ends),
+    STATE_FIELD(n64_ai_t, next_address),
+    STATE_FIELD(n64_ai_t, addresses),
+    STATE_INDEX(n64_ai_t, lengths, LONGEST_BUFFER),
+    STATE_INDEX(n64_ai_t, queued, 2),
+    STATE_FIELD(n64_ai_t, bit_rate),
+    STATE_FIELD(n64_ai_t, dac_rate),
+    STATE_FIELD(n64_ai_t, enabled),
+    STATE_FIELD(n64_ai_t, carry),
+    STATE_FIELD(n64_ai_t, started),
+    STATE_FIELD(n64_ai_t, ends),
     STATE_END,
 };
 
@@ -20,7 +27,8 @@ static uint32_t sample_period(const n64_ai_t *ai) { return MAX(ai->dac_rate + 1,
 
 /* How far the playing buffer has got, in 1/256 samples. */
 static uint64_t position_at(const n64_ai_t *ai, uint64_t cycle) {
-    return (CLAMP(cycle, ai->started, ai->ends) - ai->started) * (ai->lengths[0] / SAMPLE_SIZE * 256) / (ai->ends - ai->started);
+    return (CLAMP(cycle, ai->started, ai->ends) - ai->started) * (ai->lengths[0] / SAMPLE_SIZE * 256) /
+           (ai->ends - ai->started);
 }
 
 /* Past the playing buffer's end comes the waiting one, or else the last sample again. */
@@ -59,7 +67,8 @@ static void start_buffer(n64_t *board, uint64_t cycle) {
     n64_set_alarm(board, N64_ALARM_AI, ai->ends);
     if (probe_wants_event(&board->machine, N64_EVENT_AI_DMA))
         probe_event(&board->machine, N64_EVENT_AI_DMA, EVENT_NOW, ai->addresses[0], ai->lengths[0],
-                    "%u bytes from RDRAM $%06X at %u Hz", ai->lengths[0], ai->addresses[0], video_clock(board) / sample_period(ai));
+                    "%u bytes from RDRAM $%06X at %u Hz", ai->lengths[0], ai->addresses[0],
+                    video_clock(board) / sample_period(ai));
     n64_raise(board, N64_IRQ_AI);
 }
 
@@ -96,7 +105,8 @@ static uint32_t bytes_left(const n64_t *board) {
 uint32_t n64_ai_peek(const n64_t *board, uint32_t address) {
     const n64_ai_t *ai = &board->ai;
     if (address / 4 % 8 != AI_STATUS) return bytes_left(board);
-    return STATUS_ALWAYS | (ai->enabled ? STATUS_ENABLED : 0) | (ai->queued ? STATUS_BUSY : 0) | (ai->queued == 2 ? STATUS_FULL : 0);
+    return STATUS_ALWAYS | (ai->enabled ? STATUS_ENABLED : 0) | (ai->queued ? STATUS_BUSY : 0) |
+           (ai->queued == 2 ? STATUS_FULL : 0);
 }
 
 void n64_ai_write(n64_t *board, uint32_t address, uint32_t value) {

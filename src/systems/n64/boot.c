@@ -5,7 +5,14 @@
 enum { T3 = 11, S3_DISK = 19, S4_TELEVISION, S5_RESET, S6_SEED, S7_VERSION };
 enum { USUAL_SEED = 0x3F, SEED_OF_6105 = 0x91, BOOT_STATUS = 0x34000000, BOOT_CONFIG = 0x8003 };
 /* Where boot code leaves its findings for the program, in RDRAM. */
-enum { OS_TV_TYPE = 0x300, OS_ROM_BASE = 0x308, OS_RESET_TYPE = 0x30C, OS_MEM_SIZE = 0x318, OS_MEM_SIZE_6105 = 0x3F0, PROGRAM_START = 0x400 };
+enum {
+    OS_TV_TYPE = 0x300,
+    OS_ROM_BASE = 0x308,
+    OS_RESET_TYPE = 0x30C,
+    OS_MEM_SIZE = 0x318,
+    OS_MEM_SIZE_6105 = 0x3F0,
+    PROGRAM_START = 0x400
+};
 enum { ENTRY = 8, PROGRAM_SIZE = 1 << 20, VECTORS_END = 0x200, OPCODE_BNE = 5 };
 #define KSEG1 UINT64_C(0xFFFFFFFFA0000000)
 
@@ -25,12 +32,14 @@ static void load_program(n64_t *board, bool by_reset_button) {
 
 void n64_boot(n64_t *board, bool by_reset_button) {
     /* The 6105's boot code deciphers a program for the RSP with the first words that the PIF's leaves in IMEM. */
-    static const uint32_t imem_key[] = {0x3C0DBFC0, 0x8DA807FC, 0x25AD07C0, 0x31080080, 0x5500FFFC, 0x3C0DBFC0, 0x8DA80024, 0x3C0BB000};
+    static const uint32_t imem_key[] = {0x3C0DBFC0, 0x8DA807FC, 0x25AD07C0, 0x31080080,
+                                        0x5500FFFC, 0x3C0DBFC0, 0x8DA80024, 0x3C0BB000};
     vr4300_registers_t *r = &board->cpu.r;
     const uint8_t *rom = board->cartridge.rom->bytes;
     uint8_t seed = board->cartridge.cic ? board->cartridge.cic->seed : USUAL_SEED;
     memcpy(board->dmem->bytes, rom, N64_BOOT_END);
-    for (size_t i = 0; seed == SEED_OF_6105 && i < COUNT_OF(imem_key); i++) n64_put_word(board->imem->bytes + 4 * i, imem_key[i]);
+    for (size_t i = 0; seed == SEED_OF_6105 && i < COUNT_OF(imem_key); i++)
+        n64_put_word(board->imem->bytes + 4 * i, imem_key[i]);
     /* Boot code measures the RAM only when it also sets it up. */
     n64_put_word(board->rdram + OS_MEM_SIZE, board->rdram_size);
     if (seed == SEED_OF_6105) n64_put_word(board->rdram + OS_MEM_SIZE_6105, board->rdram_size);
@@ -59,7 +68,9 @@ uint32_t n64_boot_checksum(n64_t *board, uint32_t stored) {
     if (next >> 26 != OPCODE_BNE || mips_rt(next) != loaded) return stored;
     uint32_t sum = (uint32_t)r->gpr[mips_rs(next)];
     if (sum != stored)
-        probe_log(&board->machine, "boot", "The header has the checksum word %08X where the ROM sums to %08X. A console would not start it.", stored, sum);
+        probe_log(&board->machine, "boot",
+                  "The header has the checksum word %08X where the ROM sums to %08X. A console would not start it.",
+                  stored, sum);
     return sum;
 }
 

@@ -12,9 +12,9 @@ enum { BLOCK_SIZE = 0x40 };
 static const struct {
     uint32_t base, length, period;
 } blocks[] = {
-    {N64_SP_REGISTERS, 0x40000, 0x20}, {N64_SP_PC, 0x80000, 8},        {N64_DPC_BASE, MEGABYTE, 0x20},
-    {N64_DPS_BASE, MEGABYTE, 0x10},    {N64_MI_BASE, MEGABYTE, 0x10},  {N64_VI_BASE, MEGABYTE, 0x40},
-    {N64_AI_BASE, MEGABYTE, 0x20},     {N64_PI_BASE, MEGABYTE, 0x40},  {N64_RI_BASE, MEGABYTE, 0x20},
+    {N64_SP_REGISTERS, 0x40000, 0x20}, {N64_SP_PC, 0x80000, 8},       {N64_DPC_BASE, MEGABYTE, 0x20},
+    {N64_DPS_BASE, MEGABYTE, 0x10},    {N64_MI_BASE, MEGABYTE, 0x10}, {N64_VI_BASE, MEGABYTE, 0x40},
+    {N64_AI_BASE, MEGABYTE, 0x20},     {N64_PI_BASE, MEGABYTE, 0x40}, {N64_RI_BASE, MEGABYTE, 0x20},
     {N64_SI_BASE, MEGABYTE, 0x20},
 };
 
@@ -103,7 +103,9 @@ static uint32_t cpu_fetch(vr4300_t *cpu, uint32_t address) {
 
 static uint64_t cpu_read(vr4300_t *cpu, uint32_t address, unsigned size) {
     n64_t *board = n64_of(cpu->machine);
-    board->machine.cycle += is_cartridge(address) ? CARTRIDGE_READ_CYCLES : is_pif(address) ? PIF_READ_CYCLES : REGISTER_READ_CYCLES;
+    board->machine.cycle += is_cartridge(address) ? CARTRIDGE_READ_CYCLES
+                            : is_pif(address)     ? PIF_READ_CYCLES
+                                                  : REGISTER_READ_CYCLES;
     if (cpu->lap.recording) vr4300_note_steady(cpu, steady_until(board, address));
     log_rom_use(board, address, size, LOGGED_DATA);
     uint32_t word = read_word(board, address);
@@ -149,24 +151,29 @@ bool n64_rdram_watched(const n64_t *board) { return board->machine.writes_watche
 
 void n64_bus_create(n64_t *board) {
     bus_t *bus = board->physical_bus;
-    board->register_memory = machine_add_memory(&board->machine, (memory_t){"n64Registers", "registers", MEMORY_IO, COUNT_OF(blocks) * BLOCK_SIZE, .registers = true});
+    board->register_memory =
+        machine_add_memory(&board->machine, (memory_t){"n64Registers", "registers", MEMORY_IO,
+                                                       COUNT_OF(blocks) * BLOCK_SIZE, .registers = true});
     bus->fixed_last = bus->address_mask;
     bus_map(bus, 0, board->rdram_size, board->rdram_memory, 0, BUS_READ_WRITE);
     for (uint32_t at = N64_SP_MEMORY; is_sp_memory(at); at += N64_SP_MEMORY_SIZE)
         bus_map(bus, at, N64_SP_MEMORY_SIZE, at & N64_SP_MEMORY_SIZE ? board->imem : board->dmem, 0, BUS_READ_WRITE);
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        bus_map_repeating(bus, blocks[i].base, blocks[i].length, board->register_memory, i * BLOCK_SIZE, blocks[i].period);
+        bus_map_repeating(bus, blocks[i].base, blocks[i].length, board->register_memory, i * BLOCK_SIZE,
+                          blocks[i].period);
     const memory_t *save = board->saves.type == SAVE_FLASH ? board->saves.flash : board->saves.sram;
     bus_map(bus, N64_SAVE_CHIP, save->size, save, 0, BUS_DEVICE);
     bus_map(bus, N64_ROM, board->cartridge.rom->size, board->cartridge.rom, 0, BUS_READ);
-    if (board->console.is_viewer) bus_map(bus, N64_IS_VIEWER, N64_IS_VIEWER_SIZE, board->console.is_viewer, 0, BUS_READ_WRITE);
+    if (board->console.is_viewer)
+        bus_map(bus, N64_IS_VIEWER, N64_IS_VIEWER_SIZE, board->console.is_viewer, 0, BUS_READ_WRITE);
     bus_map(bus, N64_PIF, VR4300_PAGE_SIZE, board->si.ram, 0, BUS_DEVICE);
 }
 
 /* -1 for a virtual address that leads nowhere, and for the RSP's address space, which has no devices. */
 static int64_t physical_of(const n64_t *board, const memory_t *memory, uint32_t address) {
     if (memory == board->register_memory) return blocks[address / BLOCK_SIZE].base + address % BLOCK_SIZE;
-    if (memory->bus && memory->bus->translation) return memory->bus->translation->physical_address(&board->machine, address);
+    if (memory->bus && memory->bus->translation)
+        return memory->bus->translation->physical_address(&board->machine, address);
     return memory->bus == board->physical_bus ? (int64_t)address : -1;
 }
 

@@ -3,13 +3,22 @@
 #include "base/text.h"
 #include "systems/n64/n64.h"
 
-enum { ENTRY = 8, CHECKSUM = 0x10, TITLE = 0x20, TITLE_LENGTH = 20, GAME_CODE = 0x3B, GAME_ID = 0x3C, COUNTRY = 0x3E, VERSION = 0x3F };
+enum {
+    ENTRY = 8,
+    CHECKSUM = 0x10,
+    TITLE = 0x20,
+    TITLE_LENGTH = 20,
+    GAME_CODE = 0x3B,
+    GAME_ID = 0x3C,
+    COUNTRY = 0x3E,
+    VERSION = 0x3F
+};
 /* Boot code loads and sums a whole megabyte, and those who make shorter images count on zeros there. */
 enum { SMALLEST_ROM = N64_BOOT_END + (1 << 20), LARGEST_ROM = 1 << PLACE_OFFSET_BITS, UNKNOWN_ORDER = -1 };
 
 /* A PAL cartridge's 71xx has the boot code and seed of the 61xx beside it. */
 static const n64_cic_t cics[] = {
-    {"6101", 0x6170A4A1, 0x3F}, {"6102/7101", 0x90BB6CB5, 0x3F}, {"7102", 0x009E9EA3, 0x3F},
+    {"6101", 0x6170A4A1, 0x3F},      {"6102/7101", 0x90BB6CB5, 0x3F}, {"7102", 0x009E9EA3, 0x3F},
     {"6103/7103", 0x0B050EE0, 0x78}, {"6105/7105", 0x98BC2C86, 0x91}, {"6106/7106", 0xACC8580A, 0x85},
 };
 
@@ -26,23 +35,31 @@ static int byte_order(image_t media) {
 
 media_match_t n64_cartridge_detect(image_t media) {
     int order = byte_order(media);
-    return order != UNKNOWN_ORDER && media.bytes[2 ^ order] == 0x12 && media.bytes[3 ^ order] == 0x40 ? MATCH_CERTAIN : MATCH_POSSIBLE;
+    return order != UNKNOWN_ORDER && media.bytes[2 ^ order] == 0x12 && media.bytes[3 ^ order] == 0x40 ? MATCH_CERTAIN
+                                                                                                      : MATCH_POSSIBLE;
 }
 
 bool n64_cartridge_check(image_t media, failure_t *failure) {
     if (media.size < N64_BOOT_END)
-        return FAIL(failure, "invalid_rom", "The file has %zu bytes, but a Nintendo 64 ROM's header and boot code alone take 4096. Is it cut off?", media.size);
+        return FAIL(
+            failure, "invalid_rom",
+            "The file has %zu bytes, but a Nintendo 64 ROM's header and boot code alone take 4096. Is it cut off?",
+            media.size);
     if (byte_order(media) == UNKNOWN_ORDER)
-        return FAIL(failure, "invalid_rom", "This is not a Nintendo 64 ROM: it does not start with 80 37 12 40 in any byte order. Load a .z64, .v64 or .n64 image, or name another `system`.");
+        return FAIL(failure, "invalid_rom",
+                    "This is not a Nintendo 64 ROM: it does not start with 80 37 12 40 in any byte order. Load a .z64, "
+                    ".v64 or .n64 image, or name another `system`.");
     if (media.size > LARGEST_ROM)
-        return FAIL(failure, "unsupported_cartridge", "The ROM has %zu bytes, and at most 128 MB can be loaded. Trim its padding.", media.size);
+        return FAIL(failure, "unsupported_cartridge",
+                    "The ROM has %zu bytes, and at most 128 MB can be loaded. Trim its padding.", media.size);
     return true;
 }
 
 void n64_cartridge_insert(n64_t *board, image_t media) {
     n64_cartridge_t *cartridge = &board->cartridge;
     uint32_t size = MAX(SMALLEST_ROM, (media.size + VR4300_PAGE_SIZE - 1) & -(size_t)VR4300_PAGE_SIZE);
-    cartridge->rom = machine_add_memory(&board->machine, (memory_t){"n64PrgRom", "rom cartridge", MEMORY_PRG_ROM, size, .read_only = true, .logged_by_board = true});
+    cartridge->rom = machine_add_memory(&board->machine, (memory_t){"n64PrgRom", "rom cartridge", MEMORY_PRG_ROM, size,
+                                                                    .read_only = true, .logged_by_board = true});
     cartridge->file_size = (uint32_t)media.size;
     cartridge->byte_order = byte_order(media);
     uint8_t *rom = memcpy(cartridge->rom->bytes, media.bytes, media.size);
@@ -64,11 +81,13 @@ bool n64_cartridge_is_pal(const n64_cartridge_t *cartridge) {
 static bool has_homebrew_header(const uint8_t *rom) { return !memcmp(rom + GAME_ID, "ED", 2); }
 
 n64_save_type_t n64_cartridge_save_type(const n64_cartridge_t *cartridge) {
-    static const uint8_t declared[16] = {SAVE_NONE, SAVE_EEPROM_4K, SAVE_EEPROM_16K, SAVE_SRAM, SAVE_SRAM_BANKED, SAVE_FLASH, SAVE_SRAM_1M};
+    static const uint8_t declared[16] = {SAVE_NONE,        SAVE_EEPROM_4K, SAVE_EEPROM_16K, SAVE_SRAM,
+                                         SAVE_SRAM_BANKED, SAVE_FLASH,     SAVE_SRAM_1M};
     const uint8_t *rom = cartridge->rom->bytes;
     if (has_homebrew_header(rom)) return declared[rom[VERSION] >> 4];
     const char id[] = {(char)rom[GAME_ID], (char)rom[GAME_ID + 1], '\0'};
-    return rom[GAME_CODE] == 'N' && strlen(id) == 2 && text_has_word(large_eeprom_games, id) ? SAVE_EEPROM_16K : SAVE_AUTO;
+    return rom[GAME_CODE] == 'N' && strlen(id) == 2 && text_has_word(large_eeprom_games, id) ? SAVE_EEPROM_16K
+                                                                                             : SAVE_AUTO;
 }
 
 static void report_header_text(report_t *report, const char *name, const uint8_t *bytes, int length) {

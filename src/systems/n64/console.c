@@ -10,22 +10,28 @@ enum { XDETECT = 0x20, XBREAK = 0x21, XLOG = 0x25, XLOGREGS = 0x26, XHEXDUMP = 0
 enum { IOCTL_EXIT = 1, IOCTL_PAUSE = 4, REGISTERS_COP0 = 0, REGISTERS_COP1 = 1, REGISTERS_GENERAL = 3 };
 
 static const state_field_t fields[] = {
-    STATE_OBSERVED(n64_console_t, line, 0), STATE_OBSERVED(n64_console_t, length, N64_LONGEST_LINE - 1),
-    STATE_OBSERVED(n64_console_t, from_emux, 1), STATE_OBSERVED(n64_console_t, grew, 1),
-    STATE_OBSERVED(n64_console_t, logged_address, 0), STATE_OBSERVED(n64_console_t, logged_code, 0), STATE_END,
+    STATE_OBSERVED(n64_console_t, line, 0),
+    STATE_OBSERVED(n64_console_t, length, N64_LONGEST_LINE - 1),
+    STATE_OBSERVED(n64_console_t, from_emux, 1),
+    STATE_OBSERVED(n64_console_t, grew, 1),
+    STATE_OBSERVED(n64_console_t, logged_address, 0),
+    STATE_OBSERVED(n64_console_t, logged_code, 0),
+    STATE_END,
 };
 
 void n64_console_create(n64_t *board, bool emux) {
     board->console.emux = emux;
     if (N64_ROM + board->cartridge.rom->size <= N64_IS_VIEWER)
-        board->console.is_viewer = machine_add_memory(&board->machine, (memory_t){"n64IsViewer", "isViewer", .size = N64_IS_VIEWER_SIZE});
+        board->console.is_viewer =
+            machine_add_memory(&board->machine, (memory_t){"n64IsViewer", "isViewer", .size = N64_IS_VIEWER_SIZE});
     state_add(&board->machine.state, "console", &board->console, fields);
 }
 
 static void end_line(n64_t *board) {
     n64_console_t *console = &board->console;
     if (console->length)
-        probe_log(&board->machine, console->from_emux ? "emux" : "isviewer", "%.*s", console->length, (const char *)console->line);
+        probe_log(&board->machine, console->from_emux ? "emux" : "isviewer", "%.*s", console->length,
+                  (const char *)console->line);
     console->length = 0;
 }
 
@@ -64,7 +70,8 @@ static void log_registers(n64_t *board, unsigned bank, uint32_t mask) {
         if (bank == REGISTERS_COP1)
             probe_log(&board->machine, "emux", "f%u = %016" PRIX64, i, cpu->r.fpr[i]);
         else if (bank == REGISTERS_COP0 || bank == REGISTERS_GENERAL)
-            probe_log(&board->machine, "emux", "%s = %016" PRIX64, (bank ? mips_register_names : mips_vr4300_cop0_names)[i],
+            probe_log(&board->machine, "emux", "%s = %016" PRIX64,
+                      (bank ? mips_register_names : mips_vr4300_cop0_names)[i],
                       bank ? cpu->r.gpr[i] : vr4300_read_cop0(cpu, i));
     }
 }
@@ -72,13 +79,15 @@ static void log_registers(n64_t *board, unsigned bank, uint32_t mask) {
 static void log_memory(n64_t *board, uint32_t address, uint32_t length) {
     for (uint32_t row = 0; row < length; row += DUMP_ROW) {
         char hex[3 * DUMP_ROW + 1];
-        for (size_t i = 0; i < MIN(DUMP_ROW, length - row); i++) snprintf(hex + 3 * i, 4, " %02X", peek(board, address + row + i));
+        for (size_t i = 0; i < MIN(DUMP_ROW, length - row); i++)
+            snprintf(hex + 3 * i, 4, " %02X", peek(board, address + row + i));
         probe_log(&board->machine, "emux", "%08X:%s", address + row, hex);
     }
 }
 
 void n64_emux(vr4300_t *cpu, uint32_t word) {
-    static const uint32_t offered = 1 | 1 << XBREAK % 32 | 1 << XLOG % 32 | 1 << XLOGREGS % 32 | 1 << XHEXDUMP % 32 | 1 << XIOCTL % 32;
+    static const uint32_t offered =
+        1 | 1 << XBREAK % 32 | 1 << XLOG % 32 | 1 << XLOGREGS % 32 | 1 << XHEXDUMP % 32 | 1 << XIOCTL % 32;
     n64_t *board = n64_of(cpu->machine);
     uint64_t *first = &cpu->r.gpr[word >> 20 & 31];
     uint32_t code = word >> 6 & 0x1FF, length = MIN((uint32_t)cpu->r.gpr[word >> 15 & 31], LONGEST_TEXT);
@@ -88,7 +97,8 @@ void n64_emux(vr4300_t *cpu, uint32_t word) {
     case XDETECT: *first = code == 1 ? offered : 0; break;
     case XBREAK: probe_halt(cpu->processor, "emux XBREAK"); break;
     case XLOG:
-        for (uint32_t i = 0; code ? i < length : i < LONGEST_TEXT && peek(board, *first + i); i++) print(board, peek(board, *first + i), true);
+        for (uint32_t i = 0; code ? i < length : i < LONGEST_TEXT && peek(board, *first + i); i++)
+            print(board, peek(board, *first + i), true);
         break;
     case XLOGREGS: log_registers(board, code & 3, (uint32_t)*first); break;
     case XHEXDUMP: log_memory(board, (uint32_t)*first, length); break;
@@ -109,10 +119,12 @@ static bool is_routine(const vr4300_t *cpu, vr4300_exception_t code) {
 void n64_report_exception(vr4300_t *cpu, vr4300_exception_t code, uint64_t address) {
     n64_t *board = n64_of(cpu->machine);
     n64_console_t *console = &board->console;
-    bool logged = cpu->stopped || (!is_routine(cpu, code) && (console->logged_address != (uint32_t)address || console->logged_code != code));
+    bool logged = cpu->stopped || (!is_routine(cpu, code) &&
+                                   (console->logged_address != (uint32_t)address || console->logged_code != code));
     if (!logged && !probe_wants_event(cpu->machine, N64_EVENT_EXCEPTION)) return;
     char text[128];
-    int length = snprintf(text, sizeof text, "CPU exception: %s at $%08X", vr4300_exception_name(code), (uint32_t)address);
+    int length =
+        snprintf(text, sizeof text, "CPU exception: %s at $%08X", vr4300_exception_name(code), (uint32_t)address);
     if (code >= EXCEPTION_TLB_MODIFIED && code <= EXCEPTION_ADDRESS_STORE)
         snprintf(text + length, sizeof text - length, ", address $%08X", (uint32_t)cpu->r.cop0.bad_address);
     else

@@ -62,7 +62,8 @@ static void describe_tlb(const machine_t *machine, report_t *report) {
         if (!(half & 2)) continue;
         report_group(report, NULL);
         report_int(report, "index", i / 2);
-        report_format(report, "virtual", "%08" PRIX64, (entry->entry_hi & -UINT64_C(0x2000)) + i % 2 * page_size(entry));
+        report_format(report, "virtual", "%08" PRIX64,
+                      (entry->entry_hi & -UINT64_C(0x2000)) + i % 2 * page_size(entry));
         report_format(report, "physical", "%08X", half >> 6 << VR4300_PAGE_BITS);
         report_int(report, "size", page_size(entry));
         report_int(report, "asid", (uint8_t)entry->entry_hi);

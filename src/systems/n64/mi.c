@@ -1,4 +1,5 @@
-/* The MIPS Interface gathers the RCP's interrupts. The RDRAM Interface only keeps its settings: the RAM needs no set-up. */
+/* The MIPS Interface gathers the RCP's interrupts. The RDRAM Interface only keeps its settings: the RAM needs no
+ * set-up. */
 #include "systems/n64/n64.h"
 
 enum { MI_MODE, MI_VERSION, MI_INTERRUPT, MI_MASK };
@@ -8,8 +9,11 @@ enum { RCP_VERSION = 0x02020102, LINE_COUNT = 6, RDRAM_ROW = 0x800 };
 static const char *const line_names[LINE_COUNT] = {"sp", "si", "ai", "vi", "pi", "dp"};
 
 const state_field_t n64_mi_fields[] = {
-    STATE_INDEX(n64_mi_t, mode, 0x3FF), STATE_INDEX(n64_mi_t, interrupts, 63), STATE_INDEX(n64_mi_t, mask, 63),
-    STATE_FIELD(n64_mi_t, ri), STATE_END,
+    STATE_INDEX(n64_mi_t, mode, 0x3FF),
+    STATE_INDEX(n64_mi_t, interrupts, 63),
+    STATE_INDEX(n64_mi_t, mask, 63),
+    STATE_FIELD(n64_mi_t, ri),
+    STATE_END,
 };
 
 static void drive_cpu(n64_t *board) {
@@ -18,8 +22,8 @@ static void drive_cpu(n64_t *board) {
 
 void n64_raise(n64_t *board, n64_irq_t line) {
     if (probe_wants_event(&board->machine, N64_EVENT_INTERRUPT))
-        probe_event(&board->machine, N64_EVENT_INTERRUPT, EVENT_NOW, N64_MI_BASE + 4 * MI_INTERRUPT, line, "%s interrupt%s",
-                    line_names[__builtin_ctz(line)], board->mi.mask & line ? "" : " (masked)");
+        probe_event(&board->machine, N64_EVENT_INTERRUPT, EVENT_NOW, N64_MI_BASE + 4 * MI_INTERRUPT, line,
+                    "%s interrupt%s", line_names[__builtin_ctz(line)], board->mi.mask & line ? "" : " (masked)");
     board->mi.interrupts |= line;
     drive_cpu(board);
 }
@@ -68,7 +72,8 @@ void n64_mi_write(n64_t *board, uint32_t address, uint32_t value) {
 void n64_mi_repeat_store(n64_t *board, uint32_t address, uint64_t pattern) {
     for (uint32_t i = address % 8; i <= (board->mi.mode & MODE_LENGTH); i++) {
         uint8_t byte = (uint8_t)(pattern >> 8 * (7 - i % 8));
-        n64_dma_write(board, board->machine.processors, (address & -RDRAM_ROW) + ((address & -8u) + i) % RDRAM_ROW, &byte, 1);
+        n64_dma_write(board, board->machine.processors, (address & -RDRAM_ROW) + ((address & -8u) + i) % RDRAM_ROW,
+                      &byte, 1);
     }
     board->mi.mode &= ~MODE_REPEAT;
     n64_mi_restored(board);

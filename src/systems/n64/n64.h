@@ -3,8 +3,8 @@
 
 #include "cpu/vr4300/vr4300.h"
 #include "machine/probe.h"
-#include "systems/n64/parts.h"
 #include "systems/n64/dp.h"
+#include "systems/n64/parts.h"
 #include "systems/n64/sp.h"
 #include "systems/n64/vi.h"
 

@@ -5,8 +5,8 @@ enum { INFO = 0, READ_BUTTONS = 1, READ_PAK = 2, WRITE_PAK = 3, RESET = 0xFF, PA
 enum { STICK_REACH = 80 }; /* Nintendo's programming manual */
 
 const state_field_t n64_pad_fields[] = {
-    STATE_FIELD(n64_pad_t, held), STATE_FIELD(n64_pad_t, unreported), STATE_FIELD(n64_pad_t, reported),
-    STATE_FIELD(n64_pad_t, stick), STATE_FIELD(n64_pad_t, flick), STATE_END,
+    STATE_FIELD(n64_pad_t, held),  STATE_FIELD(n64_pad_t, unreported), STATE_FIELD(n64_pad_t, reported),
+    STATE_FIELD(n64_pad_t, stick), STATE_FIELD(n64_pad_t, flick),      STATE_END,
 };
 
 void n64_pads_notice_input(n64_t *board) {
@@ -25,8 +25,22 @@ void n64_pads_notice_input(n64_t *board) {
 /* Every press gets a poll of its own, after one that shows the button up. */
 static void report_buttons(n64_pad_t *pad, uint8_t reply[4]) {
     static const uint32_t bits[16] = {
-        BUTTON_A, BUTTON_B, BUTTON_Z, BUTTON_START, BUTTON_UP, BUTTON_DOWN, BUTTON_LEFT, BUTTON_RIGHT,
-        0, 0, BUTTON_L, BUTTON_R, BUTTON_CAMERA_UP, BUTTON_CAMERA_DOWN, BUTTON_CAMERA_LEFT, BUTTON_CAMERA_RIGHT,
+        BUTTON_A,
+        BUTTON_B,
+        BUTTON_Z,
+        BUTTON_START,
+        BUTTON_UP,
+        BUTTON_DOWN,
+        BUTTON_LEFT,
+        BUTTON_RIGHT,
+        0,
+        0,
+        BUTTON_L,
+        BUTTON_R,
+        BUTTON_CAMERA_UP,
+        BUTTON_CAMERA_DOWN,
+        BUTTON_CAMERA_LEFT,
+        BUTTON_CAMERA_RIGHT,
     };
     uint32_t pressed_again = pad->unreported & pad->reported;
     pad->reported = (pad->held | pad->unreported) & ~pressed_again;

@@ -71,7 +71,7 @@ typedef struct {
     uint8_t write_length;
     uint8_t timing[8]; /* latency, pulse width, page size and release of each domain */
     bool error;
-    uint32_t latch;       /* the CPU's last store, which goes on until `store_ends` */
+    uint32_t latch; /* the CPU's last store, which goes on until `store_ends` */
     uint64_t store_ends;
 } n64_pi_t;
 
@@ -110,8 +110,8 @@ void n64_ai_describe(const machine_t *machine, report_t *report);
 /* si.c: the Serial Interface and the PIF behind it. */
 typedef struct {
     uint32_t dram_address, pif_address;
-    bool reading;            /* the transfer that is under way goes to RDRAM */
-    bool polls, challenged;  /* what the PIF does before it is next read */
+    bool reading;           /* the transfer that is under way goes to RDRAM */
+    bool polls, challenged; /* what the PIF does before it is next read */
     bool boot_ended;
     memory_t *ram;
 } n64_si_t;
@@ -148,7 +148,16 @@ void n64_pak_format(uint8_t pak[N64_PAK_SIZE], unsigned port);
 void n64_pads_describe(const machine_t *machine, report_t *report);
 
 /* saves.c: the cartridge's EEPROM, SRAM and FlashRAM. In the order of the option's choices. */
-typedef enum { SAVE_AUTO, SAVE_NONE, SAVE_EEPROM_4K, SAVE_EEPROM_16K, SAVE_SRAM, SAVE_SRAM_BANKED, SAVE_SRAM_1M, SAVE_FLASH } n64_save_type_t;
+typedef enum {
+    SAVE_AUTO,
+    SAVE_NONE,
+    SAVE_EEPROM_4K,
+    SAVE_EEPROM_16K,
+    SAVE_SRAM,
+    SAVE_SRAM_BANKED,
+    SAVE_SRAM_1M,
+    SAVE_FLASH
+} n64_save_type_t;
 extern const char *const n64_save_type_names[];
 
 enum { N64_FLASH_PAGE = 128 };

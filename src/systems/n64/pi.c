@@ -7,9 +7,10 @@ enum { LATENCY, PULSE_WIDTH, PAGE_SIZE, RELEASE, TIMINGS_A_DOMAIN };
 enum { BLOCK = 128, RDRAM_ROW = 0x800, STORE_CYCLES = 300, CHECKSUM = 0x10 };
 
 const state_field_t n64_pi_fields[] = {
-    STATE_FIELD(n64_pi_t, dram_address), STATE_FIELD(n64_pi_t, cart_address), STATE_FIELD(n64_pi_t, write_length),
-    STATE_FIELD(n64_pi_t, timing), STATE_FIELD(n64_pi_t, error), STATE_FIELD(n64_pi_t, latch),
-    STATE_FIELD(n64_pi_t, store_ends), STATE_END,
+    STATE_FIELD(n64_pi_t, dram_address), STATE_FIELD(n64_pi_t, cart_address),
+    STATE_FIELD(n64_pi_t, write_length), STATE_FIELD(n64_pi_t, timing),
+    STATE_FIELD(n64_pi_t, error),        STATE_FIELD(n64_pi_t, latch),
+    STATE_FIELD(n64_pi_t, store_ends),   STATE_END,
 };
 
 static bool dma_busy(const n64_t *board) { return board->alarms[N64_ALARM_PI] != N64_NEVER; }
@@ -106,7 +107,8 @@ static void transfer_to_cartridge(n64_t *board, uint32_t length) {
         uint8_t byte;
         n64_dma_read(board, board->machine.processors, pi->dram_address + i, &byte, 1);
         if (is_save_chip(pi->cart_address)) n64_save_chip_dma_write(board, pi->cart_address, byte);
-        if (is_viewer(board, pi->cart_address)) board->console.is_viewer->bytes[pi->cart_address - N64_IS_VIEWER] = byte;
+        if (is_viewer(board, pi->cart_address))
+            board->console.is_viewer->bytes[pi->cart_address - N64_IS_VIEWER] = byte;
     }
     pi->dram_address = (pi->dram_address + length + 7) & 0xFFFFF8;
 }
@@ -116,7 +118,8 @@ static uint64_t transfer_cycles(const n64_pi_t *pi, uint32_t length) {
     const uint8_t *timing = pi->timing + (second_domain ? TIMINGS_A_DOMAIN : 0);
     unsigned page_bits = (timing[PAGE_SIZE] & 15) + 2;
     uint64_t pages = ((pi->cart_address + (uint64_t)length - 1) >> page_bits) - (pi->cart_address >> page_bits) + 1;
-    uint64_t rcp_cycles = pages * (timing[LATENCY] + 15) + (uint64_t)(length + 1) / 2 * (timing[PULSE_WIDTH] + timing[RELEASE] + 2) +
+    uint64_t rcp_cycles = pages * (timing[LATENCY] + 15) +
+                          (uint64_t)(length + 1) / 2 * (timing[PULSE_WIDTH] + timing[RELEASE] + 2) +
                           (uint64_t)(length + BLOCK - 1) / BLOCK * 28;
     return rcp_cycles * 3 / 2;
 }
@@ -125,7 +128,8 @@ static void start_dma(n64_t *board, bool to_rdram, uint32_t length) {
     n64_pi_t *pi = &board->pi;
     if (probe_wants_event(&board->machine, N64_EVENT_PI_DMA))
         probe_event(&board->machine, N64_EVENT_PI_DMA, EVENT_NOW, pi->dram_address, length,
-                    "%u bytes, RDRAM $%06X %s cartridge $%08X", length, pi->dram_address, to_rdram ? "from" : "to", pi->cart_address);
+                    "%u bytes, RDRAM $%06X %s cartridge $%08X", length, pi->dram_address, to_rdram ? "from" : "to",
+                    pi->cart_address);
     n64_set_alarm(board, N64_ALARM_PI, board->machine.cycle + transfer_cycles(pi, length));
     pi->dram_address &= 0xFFFFFE;
     if (to_rdram)
@@ -147,7 +151,8 @@ uint32_t n64_pi_peek(const n64_t *board, uint32_t address) {
     case PI_CART_ADDR: return pi->cart_address;
     case PI_RD_LEN: return 0x7F;
     case PI_WR_LEN: return pi->write_length;
-    case PI_STATUS: return dma_busy(board) | io_busy(board) << 1 | pi->error << 2 | (board->mi.interrupts & N64_IRQ_PI ? 8 : 0);
+    case PI_STATUS:
+        return dma_busy(board) | io_busy(board) << 1 | pi->error << 2 | (board->mi.interrupts & N64_IRQ_PI ? 8 : 0);
     default: return index < PI_LATCH ? pi->timing[index - PI_FIRST_TIMING] : pi->latch;
     }
 }
@@ -186,7 +191,8 @@ void n64_pi_describe(const machine_t *machine, report_t *report) {
     report_bool(report, "interrupt", board->mi.interrupts & N64_IRQ_PI);
     for (int domain = 0; domain < 2; domain++) {
         report_group(report, domain ? "domain2" : "domain1");
-        for (int i = 0; i < TIMINGS_A_DOMAIN; i++) report_int(report, timing_names[i], board->pi.timing[domain * TIMINGS_A_DOMAIN + i]);
+        for (int i = 0; i < TIMINGS_A_DOMAIN; i++)
+            report_int(report, timing_names[i], board->pi.timing[domain * TIMINGS_A_DOMAIN + i]);
         report_end(report);
     }
 }

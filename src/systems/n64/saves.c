@@ -8,15 +8,19 @@ enum { FLASH_COMMANDS = 0x10000, FLASH_SECTOR = 0x4000, SRAM_BANK_SHIFT = 18, WH
 enum { FLASH_READING, FLASH_SHOWING_STATUS, FLASH_SHOWING_ID, FLASH_LOADING };
 enum { STATUS_PROGRAMMED = 4, STATUS_ERASED = 8 };
 
-const char *const n64_save_type_names[] = {"auto", "none", "eeprom4k", "eeprom16k", "sram", "sram768k", "sram1m", "flash", NULL};
+const char *const n64_save_type_names[] = {"auto",     "none",   "eeprom4k", "eeprom16k", "sram",
+                                           "sram768k", "sram1m", "flash",    NULL};
 
 static const state_field_t fields[] = {
     STATE_INDEX(n64_saves_t, used, SAVE_FLASH), STATE_INDEX(n64_saves_t, flash_mode, FLASH_LOADING),
-    STATE_FIELD(n64_saves_t, flash_status), STATE_FIELD(n64_saves_t, erase_page), STATE_FIELD(n64_saves_t, page_buffer), STATE_END,
+    STATE_FIELD(n64_saves_t, flash_status),     STATE_FIELD(n64_saves_t, erase_page),
+    STATE_FIELD(n64_saves_t, page_buffer),      STATE_END,
 };
 
-static memory_t *add_battery(n64_t *board, const char *name, const char *aliases, bool is_main, uint32_t size, uint8_t fill) {
-    memory_t *memory = machine_add_memory(&board->machine, (memory_t){name, aliases, is_main ? MEMORY_SAVE_RAM : MEMORY_OTHER, size, .battery = true});
+static memory_t *add_battery(n64_t *board, const char *name, const char *aliases, bool is_main, uint32_t size,
+                             uint8_t fill) {
+    memory_t *memory = machine_add_memory(
+        &board->machine, (memory_t){name, aliases, is_main ? MEMORY_SAVE_RAM : MEMORY_OTHER, size, .battery = true});
     memset(memory->bytes, fill, size);
     return memory;
 }
@@ -45,7 +49,8 @@ unsigned n64_eeprom_answer(n64_t *board, joybus_message_t *message) {
     }
     bool write = command == EEPROM_WRITE;
     if ((!write && command != EEPROM_READ) || message->length < (write ? 2 + EEPROM_BLOCK : 2)) return 0;
-    uint32_t address = message->sent[1] * EEPROM_BLOCK % (saves->type == SAVE_EEPROM_4K ? EEPROM_SIZE / 4 : EEPROM_SIZE);
+    uint32_t address =
+        message->sent[1] * EEPROM_BLOCK % (saves->type == SAVE_EEPROM_4K ? EEPROM_SIZE / 4 : EEPROM_SIZE);
     if (saves->type == SAVE_AUTO && !saves->used) saves->used = SAVE_EEPROM_4K;
     if (write)
         probe_dma_write(cpu, saves->eeprom, address, message->sent + 2, EEPROM_BLOCK);
@@ -61,7 +66,9 @@ static bool is_flash(const n64_saves_t *saves) {
 /* Where a byte of SRAM is kept, or NULL. What lies beyond the first 32 KB takes the FlashRAM's room. */
 static const memory_t *locate_sram(const n64_saves_t *saves, uint32_t address, uint32_t *offset) {
     if (saves->type != SAVE_AUTO && (saves->type < SAVE_SRAM || saves->type > SAVE_SRAM_1M)) return NULL;
-    unsigned bank = saves->type == SAVE_SRAM ? 0 : saves->type == SAVE_SRAM_1M ? address / SRAM_SIZE % 4 : address >> SRAM_BANK_SHIFT & 3;
+    unsigned bank = saves->type == SAVE_SRAM      ? 0
+                    : saves->type == SAVE_SRAM_1M ? address / SRAM_SIZE % 4
+                                                  : address >> SRAM_BANK_SHIFT & 3;
     *offset = bank * SRAM_SIZE + address % SRAM_SIZE;
     return bank ? saves->flash : saves->sram;
 }
@@ -156,7 +163,8 @@ void n64_saves_describe(const machine_t *machine, report_t *report) {
     static const char *const modes[] = {"read", "status", "id", "load"};
     const n64_saves_t *saves = &n64_seen(machine)->saves;
     report_text(report, "saveType", n64_save_type_names[saves->type]);
-    if (saves->type == SAVE_AUTO) report_text(report, "usedAs", n64_save_type_names[saves->used ? saves->used : SAVE_NONE]);
+    if (saves->type == SAVE_AUTO)
+        report_text(report, "usedAs", n64_save_type_names[saves->used ? saves->used : SAVE_NONE]);
     if (!is_flash(saves)) return;
     report_text(report, "flashMode", modes[saves->flash_mode]);
     report_int(report, "flashStatus", saves->flash_status);

@@ -4,14 +4,37 @@
 
 enum { SI_DRAM_ADDR, SI_READ_PIF, SI_WRITE_PIF = 4, SI_STATUS = 6, STATUS_INTERRUPT = 1 << 12 };
 /* The PIF's command byte. */
-enum { COMMAND = N64_PIF_RAM_SIZE - 1, POLL = 1, CHALLENGE = 2, END_BOOT = 8, LOCK_ROM = 0x10, CHECKSUM = 0x20, RUN_CHECKSUM = 0x40, ACKNOWLEDGED = 0x80 };
+enum {
+    COMMAND = N64_PIF_RAM_SIZE - 1,
+    POLL = 1,
+    CHALLENGE = 2,
+    END_BOOT = 8,
+    LOCK_ROM = 0x10,
+    CHECKSUM = 0x20,
+    RUN_CHECKSUM = 0x40,
+    ACKNOWLEDGED = 0x80
+};
 /* In place of a command's length, and in its reply's. */
-enum { SKIP_CHANNEL = 0, RESET_CHANNEL = 0xFD, END_OF_COMMANDS = 0xFE, PADDING = 0xFF, LENGTH = 0x3F, NOT_SENT = 0xC0, NO_REPLY = 0x80, OVERRUN = 0x40 };
+enum {
+    SKIP_CHANNEL = 0,
+    RESET_CHANNEL = 0xFD,
+    END_OF_COMMANDS = 0xFE,
+    PADDING = 0xFF,
+    LENGTH = 0x3F,
+    NOT_SENT = 0xC0,
+    NO_REPLY = 0x80,
+    OVERRUN = 0x40
+};
 enum { CARTRIDGE_CHANNEL = N64_PORTS, WRITE_CYCLES = 6000, READ_CYCLES = 20000, COMMAND_CYCLES = 25000 };
 
 const state_field_t n64_si_fields[] = {
-    STATE_FIELD(n64_si_t, dram_address), STATE_FIELD(n64_si_t, pif_address), STATE_FIELD(n64_si_t, reading),
-    STATE_FIELD(n64_si_t, polls), STATE_FIELD(n64_si_t, challenged), STATE_FIELD(n64_si_t, boot_ended), STATE_END,
+    STATE_FIELD(n64_si_t, dram_address),
+    STATE_FIELD(n64_si_t, pif_address),
+    STATE_FIELD(n64_si_t, reading),
+    STATE_FIELD(n64_si_t, polls),
+    STATE_FIELD(n64_si_t, challenged),
+    STATE_FIELD(n64_si_t, boot_ended),
+    STATE_END,
 };
 
 static bool busy(const n64_t *board) { return board->alarms[N64_ALARM_SI] != N64_NEVER; }
@@ -26,12 +49,14 @@ void n64_si_reset(n64_t *board) {
 static void exchange(n64_t *board, unsigned channel, uint8_t *frame) {
     joybus_message_t message = {frame + 2, frame[0] & LENGTH, {0}};
     unsigned room = frame[1] & LENGTH;
-    unsigned length = channel == CARTRIDGE_CHANNEL ? n64_eeprom_answer(board, &message) : n64_pad_answer(board, channel, &message);
+    unsigned length =
+        channel == CARTRIDGE_CHANNEL ? n64_eeprom_answer(board, &message) : n64_pad_answer(board, channel, &message);
     frame[1] = room | (!length ? NO_REPLY : length > room ? OVERRUN : 0);
     memcpy(frame + 2 + message.length, message.reply, MIN(length, room));
     if (probe_wants_event(&board->machine, N64_EVENT_JOYBUS))
         probe_event(&board->machine, N64_EVENT_JOYBUS, EVENT_NOW, channel, frame[2],
-                    length ? "channel %u, command $%02X: %u bytes, from $%08X" : "channel %u, command $%02X: no reply", channel, frame[2], length, n64_word(message.reply));
+                    length ? "channel %u, command $%02X: %u bytes, from $%08X" : "channel %u, command $%02X: no reply",
+                    channel, frame[2], length, n64_word(message.reply));
 }
 
 /* Returns how many there were. */

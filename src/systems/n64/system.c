@@ -1,7 +1,15 @@
 /* The Nintendo 64's row of the system table: its options, how a machine is made, and the loop that runs it. */
 #include "systems/n64/n64.h"
 
-enum { OPTION_REGION, OPTION_EXPANSION_PAK, OPTION_SAVE_TYPE, OPTION_CONTROLLERS, OPTION_CONTROLLER_PAK, OPTION_HOMEBREW, OPTION_INTERPRETER };
+enum {
+    OPTION_REGION,
+    OPTION_EXPANSION_PAK,
+    OPTION_SAVE_TYPE,
+    OPTION_CONTROLLERS,
+    OPTION_CONTROLLER_PAK,
+    OPTION_HOMEBREW,
+    OPTION_INTERPRETER
+};
 enum { REGION_AUTO, REGION_NTSC, REGION_PAL, PHYSICAL_BITS = 29 };
 
 /* clang-format off */
@@ -53,7 +61,8 @@ static void reset(machine_t *machine) { start(n64_of(machine), true); }
 static void add_rdram(n64_t *board, const machine_config_t *config) {
     board->rdram = alloc_zeroed(N64_RDRAM_MOST);
     board->rdram_size = config->options[OPTION_EXPANSION_PAK] ? N64_RDRAM_MOST / 2 : N64_RDRAM_MOST;
-    board->rdram_memory = machine_add_memory(&board->machine, (memory_t){"n64Rdram", "rdram ram", MEMORY_WORK_RAM, board->rdram_size, .bytes = board->rdram});
+    board->rdram_memory = machine_add_memory(&board->machine, (memory_t){"n64Rdram", "rdram ram", MEMORY_WORK_RAM,
+                                                                         board->rdram_size, .bytes = board->rdram});
     if (config->seed) machine_fill_ram(board->rdram_memory, config->seed, 0);
 }
 
@@ -63,7 +72,8 @@ static machine_t *create(const system_t *system, const machine_config_t *config,
     n64_t *board = n64_of(machine);
     const uint8_t *chosen = config->options;
     machine_add_options(machine, config);
-    bus_t *bus = machine_add_virtual_bus(machine, "n64Memory", "n64PhysicalMemory", PHYSICAL_BITS, VR4300_PAGE_BITS, &vr4300_translation);
+    bus_t *bus = machine_add_virtual_bus(machine, "n64Memory", "n64PhysicalMemory", PHYSICAL_BITS, VR4300_PAGE_BITS,
+                                         &vr4300_translation);
     board->physical_bus = bus->physical;
     n64_cartridge_insert(board, config->media);
     add_rdram(board, config);
@@ -80,7 +90,8 @@ static machine_t *create(const system_t *system, const machine_config_t *config,
     n64_sp_create(board);
     n64_dp_create(board);
     n64_vi_create(board);
-    n64_saves_create(board, chosen[OPTION_SAVE_TYPE] ? chosen[OPTION_SAVE_TYPE] : n64_cartridge_save_type(&board->cartridge));
+    n64_saves_create(board,
+                     chosen[OPTION_SAVE_TYPE] ? chosen[OPTION_SAVE_TYPE] : n64_cartridge_save_type(&board->cartridge));
     n64_console_create(board, chosen[OPTION_HOMEBREW]);
     board->si.ram = machine_add_memory(machine, (memory_t){"n64PifRam", "pif pifRam", .size = N64_PIF_RAM_SIZE});
     n64_bus_create(board);
@@ -105,7 +116,8 @@ static void destroy(machine_t *machine) {
 static void ring_alarms(n64_t *board) {
     static void (*const ring[N64_ALARM_COUNT])(n64_t *, uint64_t) = {
         [N64_ALARM_SP_DMA] = n64_sp_dma_alarm, [N64_ALARM_DP] = n64_dp_alarm, [N64_ALARM_PI] = n64_pi_alarm,
-        [N64_ALARM_SI] = n64_si_alarm, [N64_ALARM_AI] = n64_ai_alarm, [N64_ALARM_VI] = n64_vi_alarm, [N64_ALARM_SP] = n64_sp_alarm,
+        [N64_ALARM_SI] = n64_si_alarm,         [N64_ALARM_AI] = n64_ai_alarm, [N64_ALARM_VI] = n64_vi_alarm,
+        [N64_ALARM_SP] = n64_sp_alarm,
     };
     vr4300_serve_timer(&board->cpu);
     for (int i = 0; i < N64_ALARM_COUNT; i++) {
@@ -166,11 +178,33 @@ static void timing(const machine_t *machine, timing_t *timing) {
 static void picture(const machine_t *machine, picture_t *picture) { n64_vi_picture(n64_seen(machine), picture); }
 
 const system_t n64_system = {
-    .name = "n64", .title = "Nintendo 64", .console_type = "N64", .extensions = "z64 n64 v64", .battery_extension = "srm",
-    .big_endian = true, .port_count = N64_PORTS, .buttons = buttons, .axes = axes, .options = options,
-    .devices = n64_devices, .event_kinds = n64_event_kinds, .values = n64_values, .cheat_formats = n64_cheat_formats,
-    .detect = n64_cartridge_detect, .create = create, .destroy = destroy, .reset = reset, .run = run, .catch_up = catch_up,
-    .restored = restored, .timing = timing, .picture = picture, .filtered_picture = n64_vi_filtered_picture,
-    .describe_media = n64_cartridge_describe, .peek = n64_bus_peek, .read = n64_bus_read_unseen, .write = n64_bus_write_unseen,
+    .name = "n64",
+    .title = "Nintendo 64",
+    .console_type = "N64",
+    .extensions = "z64 n64 v64",
+    .battery_extension = "srm",
+    .big_endian = true,
+    .port_count = N64_PORTS,
+    .buttons = buttons,
+    .axes = axes,
+    .options = options,
+    .devices = n64_devices,
+    .event_kinds = n64_event_kinds,
+    .values = n64_values,
+    .cheat_formats = n64_cheat_formats,
+    .detect = n64_cartridge_detect,
+    .create = create,
+    .destroy = destroy,
+    .reset = reset,
+    .run = run,
+    .catch_up = catch_up,
+    .restored = restored,
+    .timing = timing,
+    .picture = picture,
+    .filtered_picture = n64_vi_filtered_picture,
+    .describe_media = n64_cartridge_describe,
+    .peek = n64_bus_peek,
+    .read = n64_bus_read_unseen,
+    .write = n64_bus_write_unseen,
     .usual_address = n64_usual_address,
 };
