@@ -84,11 +84,14 @@ static bool track_is_valid(const uint8_t *record, size_t size) {
     return end == size;
 }
 
+bool disk_has_signature(const uint8_t *bytes, size_t size) {
+    return size >= HEADER_SIZE && !memcmp(bytes, SIGNATURE, sizeof SIGNATURE);
+}
+
 bool disk_is_valid(const buffer_t *disk) {
     if (!disk->size) return true;
-    if (disk->size < HEADER_SIZE || disk->size > LARGEST_DISK) return false;
-    if (memcmp(disk->bytes, SIGNATURE, sizeof SIGNATURE) != 0 || disk->bytes[AT_VERSION] != LAYOUT_VERSION)
-        return false;
+    if (!disk_has_signature(disk->bytes, disk->size) || disk->size > LARGEST_DISK) return false;
+    if (disk->bytes[AT_VERSION] != LAYOUT_VERSION) return false;
     if (disk_cylinders(disk) > DISK_MOST_CYLINDERS || disk_sides(disk) < 1 || disk_sides(disk) > 2) return false;
     if (track_start(disk, 0) != HEADER_SIZE || track_start(disk, TABLE_TRACKS) != disk->size) return false;
     for (size_t number = 0; number < TABLE_TRACKS; number++) {

@@ -59,6 +59,7 @@ uint8_t sector_read_byte(const sector_t *sector, uint32_t read, unsigned offset)
 
 /* Replaces the buffer's contents with an unformatted disk. Formatting beyond this size makes it larger. */
 void disk_create(buffer_t *disk, unsigned cylinders, unsigned sides);
+bool disk_has_signature(const uint8_t *bytes, size_t size);
 /* An empty buffer is valid. */
 bool disk_is_valid(const buffer_t *disk);
 

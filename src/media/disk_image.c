@@ -24,6 +24,7 @@ static const struct {
     [DISK_FORMAT_ADL] = {"adl", "adl", {2, 16, SECTOR_MFM, 57}},
     [DISK_FORMAT_DSK] = {"dsk", "dsk", {0}},
     [DISK_FORMAT_EXTENDED_DSK] = {"extendedDsk", "dsk", {0}},
+    [DISK_FORMAT_VDSK] = {"vdsk", "vdsk", {0}},
 };
 
 const char *disk_format_name(disk_format_t format) { return FORMATS[format].name; }
@@ -41,7 +42,7 @@ static bool is_large_adfs(const uint8_t *file, size_t size) {
 }
 
 disk_format_t disk_detect(const uint8_t *file, size_t size) {
-    disk_format_t format = dsk_detect(file, size);
+    disk_format_t format = disk_has_signature(file, size) ? DISK_FORMAT_VDSK : dsk_detect(file, size);
     if (format || size % ACORN_SECTOR) return format;
     if (adfs_sector_count(file, size)) return is_large_adfs(file, size) ? DISK_FORMAT_ADL : DISK_FORMAT_ADF;
     if (!dfs_sector_count(file, size) || size > MOST_PLAIN_CYLINDERS * cylinder_size(DISK_FORMAT_DSD))
@@ -59,7 +60,7 @@ disk_format_t disk_format_of_extension(const char *extension) {
 
 disk_format_t disk_format_of_file(const uint8_t *file, size_t size, const char *extension) {
     disk_format_t found = disk_detect(file, size), named = disk_format_of_extension(extension);
-    if (is_dsk(found) || !named || (is_dsk(named) && found)) return found;
+    if (is_dsk(found) || found == DISK_FORMAT_VDSK || !named || (is_dsk(named) && found)) return found;
     return named == DISK_FORMAT_ADF && is_large_adfs(file, size) ? DISK_FORMAT_ADL : named;
 }
 
@@ -101,11 +102,22 @@ static bool decode_plain(const uint8_t *file, size_t size, disk_format_t format,
     return true;
 }
 
+static bool decode_vdsk(const uint8_t *file, size_t size, buffer_t *disk, failure_t *failure) {
+    buffer_truncate(disk, 0);
+    buffer_add(disk, file, size);
+    if (!size || !disk_is_valid(disk))
+        return FAIL(failure, "invalid_disk",
+                    "This .vdsk image is damaged, or from a later vblank. Get another copy of it.");
+    disk_set_being_written(disk, false);
+    return true;
+}
+
 static bool decode(const uint8_t *file, size_t size, const char *extension, buffer_t *disk, failure_t *failure) {
     disk_format_t format = disk_format_of_file(file, size, extension);
     if (!format)
         return FAIL(failure, "invalid_disk",
                     "This is no disk image that vblank knows. Give a .ssd, .dsd, .adf, .adl or .dsk file.");
+    if (format == DISK_FORMAT_VDSK) return decode_vdsk(file, size, disk, failure);
     if (!is_dsk(format)) return decode_plain(file, size, format, disk, failure);
     if (dsk_detect(file, size)) return dsk_decode(file, size, disk, failure);
     if (size)
@@ -160,5 +172,7 @@ bool disk_encode(const buffer_t *disk, disk_format_t format, buffer_t *file, fai
     buffer_truncate(file, 0);
     if (!format) return FAIL(failure, "format_too_simple", "Only a disk image can hold a disk.");
     if (is_dsk(format)) return dsk_encode(disk, format == DISK_FORMAT_EXTENDED_DSK, file, failure);
-    return encode_plain(disk, format, file, failure);
+    if (format != DISK_FORMAT_VDSK) return encode_plain(disk, format, file, failure);
+    buffer_add(file, disk->bytes, disk->size);
+    return true;
 }

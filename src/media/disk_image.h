@@ -11,6 +11,7 @@ typedef enum {
     DISK_FORMAT_ADL,
     DISK_FORMAT_DSK, /* CPCEMU */
     DISK_FORMAT_EXTENDED_DSK,
+    DISK_FORMAT_VDSK, /* the layout itself, which holds any disk */
 } disk_format_t;
 
 /* By a signature or a sound catalogue alone, for a system's `detect`. */

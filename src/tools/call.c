@@ -1,4 +1,5 @@
 #include "tools/call.h"
+#include "tools/drives.h"
 
 #include "base/text.h"
 #include "script/script.h"
@@ -152,6 +153,7 @@ static void run_on_slot(call_t *call, slot_t *slot) {
     failure_t failure;
     if (slot->battery.eager && call->reply && !battery_write(&slot->battery, slot->machine, &failure))
         reply_warn(call->reply, "%s", failure.message);
+    drives_finish_call(slot, call->reply);
     slot->control = NULL;
     if (slot->partner) slot->partner->control = NULL;
     pthread_mutex_unlock(lock);

@@ -1,5 +1,6 @@
 /* The machine's state at a glance, and setting registers. */
 #include "base/text.h"
+#include "tools/drives.h"
 #include "tools/machine_report.h"
 
 #include <ctype.h>
@@ -30,6 +31,7 @@ static json_t *get_emulator_state(call_t *call) {
     if (video) put_json(reply, "ppu", reply_report_summary(machine, video->describe));
     put_json(reply, "timing", machine_report_timing(machine, cpu));
     put_json(reply, "paging", machine_report_paging(cpu->bus));
+    put_drives(reply, call->slot);
     if (player_pending(&call->slot->player)) put_bool(reply, "inPast", true);
     return reply;
 }

@@ -3,6 +3,7 @@
 #include "debug/rom_changes.h"
 #include "session/run.h"
 #include "session/state_file.h"
+#include "tools/drives.h"
 #include "tools/machine_report.h"
 #include "tools/notes.h"
 #include "tools/saved_work.h"
@@ -212,6 +213,7 @@ static void report_lost(void *context, const breakpoint_t *breakpoint, const fai
 static void close_old_game(load_t *load) {
     failure_t failure;
     if (!load->slot->game) return;
+    drives_release_all(load->slot, load->report);
     if (!saved_work_close_early(load->slot, &failure)) reply_warn(load->report, "%s", failure.message);
     if (!load->reload) return;
     rom_changes_t changes = rom_changes_of(load->slot->machine);

@@ -1,4 +1,5 @@
 /* Recording input and playing it back. */
+#include "session/mounts.h"
 #include "tools/machine_report.h"
 #include "tools/recording_file.h"
 #include "tools/state_files.h"
@@ -102,6 +103,7 @@ stop_reason_t recording_play(call_t *call, playback_t *playback, stamp_t end) {
     playback_listen(playback, call->debugger->hooks);
     stop_reason_t reason = stepping_run(call, &leg.run);
     playback_stop_listening(playback);
+    mounts_disown_writes(call->slot);
     playback_follow(playback);
     return reason;
 }

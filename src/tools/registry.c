@@ -34,6 +34,8 @@ const tool_category_t tool_categories[] = {
     FAMILY(keyboard_tools) \
     FAMILY(screen_text_tools) \
     FAMILY(basic_tools) \
+    FAMILY(media_tools) \
+    FAMILY(disk_tools) \
     FAMILY(configuration_tools) \
     FAMILY(screenshot_tools) \
     FAMILY(view_tools) \

@@ -1,5 +1,6 @@
 /* Several machines side by side. */
 #include "session/link.h"
+#include "tools/drives.h"
 #include "tools/machine_report.h"
 #include "tools/saved_work.h"
 
@@ -59,11 +60,13 @@ static json_t *close_slot(call_t *call) {
     if (!slot) return NULL;
     pthread_mutex_t *lock = slot_lock(slot);
     bool saved = !slot->battery.eager || battery_write(&slot->battery, slot->machine, &call->failure);
+    json_t *reply = saved ? json_object() : NULL;
+    if (saved) drives_release_all(slot, reply);
     if (saved) session_close_slot(&call->server->session, slot);
     pthread_mutex_unlock(lock);
     slot_release(slot);
     if (!saved) return NULL;
-    json_t *reply = list_slots(call);
+    json_object_update_new(reply, list_slots(call));
     put_text(reply, "closed", name);
     return reply;
 }
