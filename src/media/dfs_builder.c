@@ -63,7 +63,7 @@ bool dfs_parse_inf(const char *text, disk_file_t *file, failure_t *failure) {
                     field.text, ADVICE);
     file->exec = file->load;
     for (int number = 0; next_field(&field); number++) {
-        uint32_t value;
+        uint32_t value = 0;
         bool is_number = parse_hex(field, &value);
         if (field_is(field, "L") || field_is(field, "Locked"))
             file->locked = true;

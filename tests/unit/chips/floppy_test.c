@@ -4,7 +4,7 @@
 #include "chips/upd765.h"
 #include "chips/wd1770.h"
 #include "media/disk_image.h"
-#include "rig.h"
+#include "support/rig.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "media/dfs_builder.h"
 #include "media/disk_image.h"
 #include "media/disk_stream.h"
-#include "rig.h"
+#include "support/rig.h"
 
 #include <string.h>
 
