@@ -9,7 +9,7 @@ function(add_sega_demo file machine)
         COMMAND ${LD65} -t none -o ${work}/graphics.bin ${work}/graphics.o
         DEPENDS ${folder}/graphics.s ${DEMO_COMMON_FILES}
         VERBATIM)
-    add_pasmo_rom(${file} demo/${machine}.asm -I ${work})
+    add_pasmo_rom(${file} demo/${machine}.asm -I ${work} -I ${DEMO_COMMON})
     add_custom_command(OUTPUT ${ROM_DIR}/${file} APPEND DEPENDS ${work}/graphics.bin)
 endfunction()
 

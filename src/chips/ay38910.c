@@ -69,3 +69,42 @@ int32_t ay38910_level(const ay38910_t *chip, ay38910_kind_t kind, unsigned chann
     unsigned step = volume & USE_ENVELOPE ? envelope_level(chip) : (volume & 15) * 2 + 1;
     return levels[kind == AY_8910 ? step | 1 : step];
 }
+
+static uint32_t ticks_to_wrap(uint16_t count, uint32_t period) { return period - MIN(count, period - 1); }
+
+uint32_t ay38910_steady_ticks(const ay38910_t *chip) {
+    uint32_t ticks = UINT32_MAX;
+    for (unsigned i = 0; i < 3; i++) {
+        unsigned disabled = chip->registers[MIXER] >> i, volume = chip->registers[FIRST_VOLUME + i];
+        if (!volume) continue;
+        if (!(disabled & 1)) ticks = MIN(ticks, ticks_to_wrap(chip->tone_counts[i], period_at(chip, i * 2)));
+        if (!(disabled & 8))
+            ticks = MIN(ticks, ticks_to_wrap(chip->noise_count, 2 * MAX(chip->registers[NOISE_PERIOD], 1)));
+        if (volume & USE_ENVELOPE)
+            ticks = MIN(ticks, ticks_to_wrap(chip->envelope_count, period_at(chip, ENVELOPE_PERIOD)));
+    }
+    return ticks;
+}
+
+void ay38910_describe(const ay38910_t *chip, uint32_t clock_hz, report_t *report) {
+    const uint8_t *registers = chip->registers;
+    report_list(report, "registers");
+    for (size_t i = 0; i < sizeof chip->registers; i++) report_int(report, NULL, registers[i]);
+    report_end(report);
+    report_list(report, "channels");
+    for (unsigned i = 0; i < 3; i++) {
+        report_group(report, NULL);
+        report_int(report, "period", period_at(chip, i * 2));
+        report_real(report, "frequencyHz", clock_hz / (2.0 * AY38910_CLOCKS_A_TICK * period_at(chip, i * 2)));
+        report_int(report, "volume", registers[FIRST_VOLUME + i] & 15);
+        report_bool(report, "tone", !(registers[MIXER] >> i & 1));
+        report_bool(report, "noise", !(registers[MIXER] >> i & 8));
+        report_bool(report, "envelope", registers[FIRST_VOLUME + i] & USE_ENVELOPE);
+        report_end(report);
+    }
+    report_end(report);
+    report_int(report, "noisePeriod", registers[NOISE_PERIOD]);
+    report_int(report, "envelopePeriod", period_at(chip, ENVELOPE_PERIOD));
+    report_int(report, "envelopeShape", registers[ENVELOPE_SHAPE]);
+    report_int(report, "envelopeLevel", envelope_level(chip) / 2);
+}

@@ -2,6 +2,7 @@
  * The board keeps the register address and wires the two I/O ports, which are plain registers here. */
 #pragma once
 
+#include "machine/report.h"
 #include "machine/state.h"
 
 /* They differ in the DAC: the YM2149 gives its envelope 32 levels where the AY has 16. */
@@ -26,3 +27,6 @@ void ay38910_write(ay38910_t *chip, unsigned index, uint8_t value);
 void ay38910_run(ay38910_t *chip, uint32_t ticks);
 /* From 0 to AY38910_FULL_LEVEL. */
 int32_t ay38910_level(const ay38910_t *chip, ay38910_kind_t kind, unsigned channel);
+/* At least 1: no level changes before that many ticks have passed, unless a register is written. */
+uint32_t ay38910_steady_ticks(const ay38910_t *chip);
+void ay38910_describe(const ay38910_t *chip, uint32_t clock_hz, report_t *report);

@@ -5,12 +5,18 @@
 #include "systems/nes/nes.h"
 #include "systems/sega8/sega8.h"
 #include "systems/snes/snes.h"
+#include "systems/spectrum/spectrum.h"
 
 #include <strings.h>
 
+/* clang-format off */
 const system_t *const system_table[] = {
-    &snes_system, &nes_system, &sms_system, &game_gear_system, &sg1000_system, &n64_system, NULL,
+    &snes_system, &nes_system, &sms_system, &game_gear_system, &sg1000_system, &n64_system,
+    &spectrum_48k_system, &spectrum_16k_system, &spectrum_128k_system,
+    &spectrum_plus2_system, &spectrum_plus2a_system, &spectrum_plus3_system,
+    NULL,
 };
+/* clang-format on */
 
 const system_t *system_find(const char *name) {
     for (const system_t *const *system = system_table; *system; system++)

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 
 const char *rig_rom_folder(void) { return ROM_DIR; }
@@ -32,12 +33,27 @@ machine_t *rig_create(const system_t *system, const machine_config_t *config) {
     return machine;
 }
 
-machine_t *rig_load(const char *file) {
+machine_t *rig_load(const char *file) { return rig_load_on(NULL, file); }
+
+machine_t *rig_load_on(const system_t *system, const char *file) {
     buffer_t rom = rig_read_rom(file);
     machine_config_t config = {.media = {rom.bytes, rom.size}};
-    machine_t *machine = rig_create(system_detect(config.media, strrchr(file, '.') + 1), &config);
+    machine_t *machine = rig_create(system ? system : system_detect(config.media, strrchr(file, '.') + 1), &config);
     buffer_free(&rom);
     return machine;
+}
+
+void rig_demo_file(const system_t *system, char *file, size_t size) {
+    for (const char *extension = system->extensions; *extension; extension += strspn(extension, " ")) {
+        int length = (int)strcspn(extension, " ");
+        char path[4096];
+        snprintf(file, size, "%s%s.%.*s", system->demo ? system->demo : system->name, system->demo ? "" : "-demo",
+                 length, extension);
+        snprintf(path, sizeof path, "%s/%s", rig_rom_folder(), file);
+        if (!access(path, R_OK)) return;
+        extension += length;
+    }
+    fail_msg("roms/ has no demo for %s", system->name);
 }
 
 uint32_t rig_label(const char *file, const char *label) {

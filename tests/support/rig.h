@@ -20,6 +20,10 @@ const char *rig_rom_folder(void);
 /* These fail the test unless the machine starts. They switch drawing on. */
 machine_t *rig_create(const system_t *system, const machine_config_t *config);
 machine_t *rig_load(const char *file);
+machine_t *rig_load_on(const system_t *system, const char *file);
+
+/* The name of the file that holds a system's demo. */
+void rig_demo_file(const system_t *system, char *file, size_t size);
 
 /* The value of a label in a ROM's symbol file. */
 uint32_t rig_label(const char *file, const char *label);

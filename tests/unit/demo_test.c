@@ -16,8 +16,7 @@ typedef struct {
 
 static int start_demo(void **state) {
     demo_t *demo = *state;
-    demo->machine = rig_load(demo->file);
-    assert_ptr_equal(demo->machine->system, demo->system);
+    demo->machine = rig_load_on(demo->system, demo->file);
     machine_set_output(demo->machine, false, false);
     return 0;
 }
@@ -86,6 +85,9 @@ static void the_pad_moves_the_ship_within_the_screen(void **state) {
     const demo_t *demo = *state;
     picture_t screen = picture_after(demo, 30);
     machine_set_output(demo->machine, false, false);
+    /* A computer's picture has a border round the screen. */
+    screen_info_t inside = {.width = screen.width, .height = screen.height};
+    if (demo->system->keyboard && demo->system->graphics) demo->system->graphics->screen(demo->machine, &inside);
     hold(demo, BUTTON_RIGHT | BUTTON_DOWN, 2);
     unsigned x = byte_at(demo, "player_x"), y = byte_at(demo, "player_y");
     hold(demo, BUTTON_RIGHT | BUTTON_DOWN, 5);
@@ -95,8 +97,8 @@ static void the_pad_moves_the_ship_within_the_screen(void **state) {
     assert_in_range(byte_at(demo, "player_x"), 0, 24);
     assert_in_range(byte_at(demo, "player_y"), 0, 24);
     hold(demo, BUTTON_RIGHT | BUTTON_DOWN, 140);
-    assert_int_equal(byte_at(demo, "player_x"), screen.width - 16);
-    assert_in_range(byte_at(demo, "player_y"), screen.height - 40, screen.height - 16);
+    assert_int_equal(byte_at(demo, "player_x"), inside.width - 16);
+    assert_in_range(byte_at(demo, "player_y"), inside.height - 40, inside.height - 16);
     picture_free(&screen);
 }
 
@@ -229,11 +231,9 @@ int main(void) {
     const struct CMUnitTest headers[] = {cmocka_unit_test(headers_hold_the_right_checksums)};
     int failures = cmocka_run_group_tests(headers, NULL, NULL);
     for (const system_t *const *system = system_table; *system; system++) {
-        const char *extensions = (*system)->extensions;
         demo_t demo = {.system = *system};
-        snprintf(demo.file, sizeof demo.file, "%s-demo.%.*s", (*system)->name, (int)strcspn(extensions, " "),
-                 extensions);
-        print_message("%s\n", demo.file);
+        rig_demo_file(*system, demo.file, sizeof demo.file);
+        print_message("%s: %s\n", (*system)->name, demo.file);
         const struct CMUnitTest tests[] = {
             DEMO_TEST(shows_a_scrolling_scene_by_frame_30),
             DEMO_TEST(an_idle_player_loses_three_lives_and_starts_again),
@@ -243,8 +243,9 @@ int main(void) {
         };
         const struct CMUnitTest battery[] = {DEMO_TEST(the_battery_keeps_boots_and_the_high_score)};
         failures += cmocka_run_group_tests(tests, NULL, NULL);
-        /* SG-1000 cartridges had no batteries. */
-        if (strcmp((*system)->name, "sg1000") != 0) failures += cmocka_run_group_tests(battery, NULL, NULL);
+        /* SG-1000 cartridges had no batteries, and computers have drives. */
+        if (strcmp((*system)->name, "sg1000") != 0 && !(*system)->drives)
+            failures += cmocka_run_group_tests(battery, NULL, NULL);
     }
     return failures != 0;
 }

@@ -181,11 +181,11 @@ static void every_system_has_a_program(void **state) {
     }
 }
 
-static void add_program(const char *path) {
+static void add_program(const char *path, const system_t *system) {
     const char *extension = strrchr(path, '.');
     if (!extension || !strcmp(extension, ".o") || !strcmp(extension, ".sym") || !extension[1]) return;
     program_t program = {.bytes = rig_read_rom(path)};
-    program.system = system_detect((image_t){program.bytes.bytes, program.bytes.size}, extension + 1);
+    program.system = system ? system : system_detect((image_t){program.bytes.bytes, program.bytes.size}, extension + 1);
     if (!program.system) {
         buffer_free(&program.bytes);
         return;
@@ -194,13 +194,24 @@ static void add_program(const char *path) {
     LIST_ADD(&programs, program);
 }
 
+/* Where models share a demo, its file alone picks only the first of them. */
+static void add_shared_demos(void) {
+    for (const system_t *const *system = system_table + 1; *system; system++) {
+        if (!(*system)->demo || !system[-1]->demo || strcmp((*system)->demo, system[-1]->demo) != 0) continue;
+        char file[64];
+        rig_demo_file(*system, file, sizeof file);
+        add_program(file, *system);
+    }
+}
+
 int main(int argc, char **argv) {
     static void (*promises[])(const program_t *) = {slicing_changes_nothing, looking_changes_nothing, a_state_is_whole};
     DIR *folder = opendir(rig_rom_folder());
     if (!folder) return 1;
-    for (const struct dirent *entry; argc == 1 && (entry = readdir(folder));) add_program(entry->d_name);
+    for (const struct dirent *entry; argc == 1 && (entry = readdir(folder));) add_program(entry->d_name, NULL);
     closedir(folder);
-    for (int i = 1; i < argc; i++) add_program(argv[i]);
+    if (argc == 1) add_shared_demos();
+    for (int i = 1; i < argc; i++) add_program(argv[i], NULL);
     if (argc > 1) frames_to_run = OTHER_ROM_FRAMES;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_system_has_a_program),

@@ -162,7 +162,7 @@ game_title:  db "VBLANK", 0
 unused_data: db $DE, $AD, $BE, $EF, $01, $23, $45, $67, $89, $AB, $CD, $EF, $FE, $ED, $FA, $CE
 
     include "sound.inc"
-    include "rules.inc"
+    include "rules_z80.inc"
     include "draw.inc"
     include "vdp.inc"
     if MODE_4
