@@ -213,8 +213,8 @@ bool disk_set_track(buffer_t *disk, track_place_t place, const track_t *track) {
 bool disk_reshape_sector(buffer_t *disk, track_place_t place, unsigned index, unsigned size) {
     track_t track;
     disk_track(disk, place, &track);
-    if (index >= track.count || size > DISK_LARGEST_SECTOR) return false;
-    sector_t *sector = &track.sectors[index];
+    sector_t *sector = &track.sectors[index % DISK_MOST_SECTORS];
+    if (!disk_sector(disk, place, index, sector) || size > DISK_LARGEST_SECTOR) return false;
     if (sector->size == size && sector->copies == 1) return true;
     uint8_t data[DISK_LARGEST_SECTOR];
     memset(data, track.filler, size);

@@ -41,14 +41,23 @@ static bool read_file(const buffer_t *disk, const catalogue_t *catalogue, const 
     return read_run(disk, !strcmp(catalogue->filing_system, "adfs"), catalogue->side, file->start, file->length, bytes);
 }
 
+static bool is_sound_entry(const uint8_t *name) {
+    for (int i = 0; i < DFS_ENTRY_SIZE; i++)
+        if ((name[i] & 0x7F) < ' ' || name[i] == 0xFF) return false;
+    return (name[SECTOR + 7] | (name[SECTOR + 6] & 3) << 8) >= 2;
+}
+
 unsigned dfs_sector_count(const uint8_t *start, size_t size) {
+    enum { SHORT_DISC = 400, LONG_DISC = 800 };
     if (size < 2 * SECTOR) return 0;
     const uint8_t *details = start + SECTOR;
-    unsigned count = (details[6] & 3) << 8 | details[7];
-    if (details[5] % DFS_ENTRY_SIZE || details[6] & 0xC8 || count < 2) return 0;
-    for (unsigned at = DFS_ENTRY_SIZE; at <= details[5]; at += DFS_ENTRY_SIZE)
-        if ((start[at] & 0x7F) < ' ' && count % DFS_TRACK_SECTORS) return 0;
-    return details[5] || count % DFS_TRACK_SECTORS == 0 ? count : 0;
+    unsigned count = (details[6] & 3) << 8 | details[7], sound = 0;
+    if (details[5] % DFS_ENTRY_SIZE || details[6] & 0xC8) return 0;
+    if (count == SHORT_DISC || count == LONG_DISC) return count;
+    /* Some tools leave the size at 0, and some discs hide files behind control codes. */
+    for (unsigned at = DFS_ENTRY_SIZE; at <= details[5]; at += DFS_ENTRY_SIZE) sound += is_sound_entry(start + at);
+    if (sound * 2 * DFS_ENTRY_SIZE <= details[5]) return 0;
+    return count ? count : LONG_DISC;
 }
 
 /* Of 18 bits; with both top bits set it is in the I/O processor. */

@@ -84,6 +84,11 @@ static void a_short_image_is_as_long_as_its_catalogue_says(void **state) {
     file.bytes[0x106] = 400 >> 8, file.bytes[0x107] = 400 & 0xFF;
     disk = decoded(&file, "ssd");
     assert_int_equal(disk_cylinders(&disk), 40);
+    file.bytes[0x106] = file.bytes[0x107] = 0;
+    buffer_truncate(&file, 512);
+    assert_int_equal(disk_detect(file.bytes, file.size), DISK_FORMAT_NONE);
+    assert_null(dfs_add_file(&file, &(disk_file_t){.name = "$.A"}, (const uint8_t *)"a", 1));
+    assert_int_equal(disk_detect(file.bytes, file.size), DISK_FORMAT_SSD);
     buffer_free(&file), buffer_free(&disk);
 }
 
