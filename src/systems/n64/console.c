@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { IS_VIEWER_PUT = 0x14, IS_VIEWER_TEXT = 0x20, LONGEST_TEXT = 0x10000, DUMP_ROW = 16 };
+enum { IS_VIEWER_PUT = 0x14, IS_VIEWER_TEXT = 0x20, LONGEST_TEXT = 0x10000, DUMP_ROW = 16, MOST_LOGGED_A_FRAME = 4 };
 enum { XDETECT = 0x20, XBREAK = 0x21, XLOG = 0x25, XLOGREGS = 0x26, XHEXDUMP = 0x27, XIOCTL = 0x2C };
 enum { IOCTL_EXIT = 1, IOCTL_PAUSE = 4, REGISTERS_COP0 = 0, REGISTERS_COP1 = 1, REGISTERS_GENERAL = 3 };
 
@@ -16,6 +16,7 @@ static const state_field_t fields[] = {
     STATE_OBSERVED(n64_console_t, grew, 1),
     STATE_OBSERVED(n64_console_t, logged_address, 0),
     STATE_OBSERVED(n64_console_t, logged_code, 0),
+    STATE_OBSERVED(n64_console_t, logged_in_frame, 0),
     STATE_END,
 };
 
@@ -48,6 +49,7 @@ static void print(n64_t *board, uint8_t letter, bool from_emux) {
 void n64_console_end_frame(n64_t *board) {
     if (!board->console.grew) end_line(board);
     board->console.grew = false;
+    board->console.logged_in_frame = 0;
 }
 
 /* libdragon stores the text's length, and Nintendo's library where its text ends in a ring. Leaving that word at zero
@@ -119,8 +121,9 @@ static bool is_routine(const vr4300_t *cpu, vr4300_exception_t code) {
 void n64_report_exception(vr4300_t *cpu, vr4300_exception_t code, uint64_t address) {
     n64_t *board = n64_of(cpu->machine);
     n64_console_t *console = &board->console;
-    bool logged = cpu->stopped || (!is_routine(cpu, code) &&
-                                   (console->logged_address != (uint32_t)address || console->logged_code != code));
+    bool news = console->logged_address != (uint32_t)address || console->logged_code != code;
+    /* A program that pages or tests the CPU would push its own text out of the log. */
+    bool logged = cpu->stopped || (news && !is_routine(cpu, code) && console->logged_in_frame < MOST_LOGGED_A_FRAME);
     if (!logged && !probe_wants_event(cpu->machine, N64_EVENT_EXCEPTION)) return;
     char text[128];
     int length =
@@ -136,5 +139,6 @@ void n64_report_exception(vr4300_t *cpu, vr4300_exception_t code, uint64_t addre
     if (cpu->stopped) end_line(board);
     console->logged_address = (uint32_t)address;
     console->logged_code = code;
+    console->logged_in_frame++;
     probe_log(cpu->machine, "n64", "%s", text);
 }

@@ -213,8 +213,9 @@ typedef struct {
     uint16_t length;
     bool from_emux, grew;
     uint32_t logged_address, logged_code; /* of the last exception in the log */
-    bool emux;                            /* the option `homebrew` */
-    memory_t *is_viewer;                  /* NULL where the ROM covers it */
+    uint8_t logged_in_frame;
+    bool emux;           /* the option `homebrew` */
+    memory_t *is_viewer; /* NULL where the ROM covers it */
 } n64_console_t;
 
 void n64_console_create(n64_t *board, bool emux);
