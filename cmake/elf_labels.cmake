@@ -1,10 +1,10 @@
-# Writes the labels of ${ELF} to ${OUTPUT} as rows of `ADDRESS name`. Constants are left out.
+# Writes the labels of ${ELF} to ${OUTPUT} as ld65 would, in rows of `al ADDRESS .name`. Constants are left out.
 execute_process(COMMAND ${NM} --numeric-sort ${ELF} OUTPUT_VARIABLE symbols RESULT_VARIABLE status)
 if(status)
     message(FATAL_ERROR "${NM} could not read ${ELF}")
 endif()
 string(REPEAT "[0-9a-f]" 8 address)
 string(REGEX MATCHALL "${address} [bBdDrRtT] [^\n]+\n" rows "${symbols}")
-list(TRANSFORM rows REPLACE " . " " ")
+list(TRANSFORM rows REPLACE "^(.+) . " "al \\1 .")
 list(JOIN rows "" text)
 file(WRITE ${OUTPUT} "${text}")

@@ -31,7 +31,8 @@ static unsigned byte_at(const demo_t *demo, const char *label) {
 }
 
 static unsigned word_at(const demo_t *demo, const char *label) {
-    return byte_at(demo, label) | rig_peek(demo->machine, "cpu", rig_label(demo->file, label) + 1) << 8;
+    unsigned first = byte_at(demo, label), second = rig_peek(demo->machine, "cpu", rig_label(demo->file, label) + 1);
+    return demo->system->big_endian ? first << 8 | second : second << 8 | first;
 }
 
 static void hold(const demo_t *demo, uint32_t buttons, int frames) {
