@@ -80,7 +80,7 @@ endforeach()
 
 get_property(builtin_roms GLOBAL PROPERTY BUILTIN_ROMS)
 set(builtin_files ${builtin_roms})
-list(TRANSFORM builtin_roms REPLACE "\\.[a-z]+$" ".sym" OUTPUT_VARIABLE builtin_symbols)
+list(TRANSFORM builtin_roms REPLACE "\\.[a-z0-9]+$" ".sym" OUTPUT_VARIABLE builtin_symbols)
 list(APPEND builtin_files ${builtin_symbols})
 set(BUILTIN_ROMS_SOURCE ${CMAKE_BINARY_DIR}/builtin_roms.c)
 add_custom_command(
