@@ -89,6 +89,8 @@ static void the_pad_moves_the_ship_within_the_screen(void **state) {
     /* A computer's picture has a border round the screen. */
     screen_info_t inside = {.width = screen.width, .height = screen.height};
     if (demo->system->keyboard && demo->system->graphics) demo->system->graphics->screen(demo->machine, &inside);
+    /* The BBC's demo makes each row a frame of the 6845, whose registers so tell only the height of a row. */
+    if (!strncmp(demo->system->name, "bbc", 3)) inside.height *= 27;
     hold(demo, BUTTON_RIGHT | BUTTON_DOWN, 2);
     unsigned x = byte_at(demo, "player_x"), y = byte_at(demo, "player_y");
     hold(demo, BUTTON_RIGHT | BUTTON_DOWN, 5);

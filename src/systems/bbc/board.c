@@ -8,6 +8,7 @@ static const state_field_t board_fields[] = {
     STATE_FIELD(bbc_t, acccon),
     STATE_FIELD(bbc_t, latch),
     STATE_FIELD(bbc_t, disc_control),
+    STATE_FIELD(bbc_t, irq_line),
     STATE_FIELD(bbc_t, nmi_line),
     STATE_FIELD(bbc_t, in_reset),
     STATE_FIELD(bbc_t, boot_shift_frames),
@@ -67,8 +68,9 @@ static void update_irq(bbc_t *board) {
     bool system = via6522_irq(&board->system_via), user = via6522_irq(&board->user_via);
     bool serial = acia_irq(&board->acia);
     bool irq = system || user || serial || (board->acccon & ACCCON_IRQ);
-    if (irq == !!(board->cpu.requests & M6502_IRQ)) return;
-    board->cpu.requests ^= M6502_IRQ;
+    board->cpu.requests = (board->cpu.requests & ~M6502_IRQ) | (irq ? M6502_IRQ : 0);
+    if (irq == board->irq_line) return;
+    board->irq_line = irq;
     BBC_EVENT(board, BBC_EVENT_IRQ, M6502_IRQ_VECTOR, irq, "IRQ %s: system VIA $%02X, user VIA $%02X%s",
               irq ? "raised" : "released", board->system_via.ifr & board->system_via.ier,
               board->user_via.ifr & board->user_via.ier, serial ? ", ACIA" : "");

@@ -117,7 +117,7 @@ struct bbc {
     const char *media_kind;
 
     uint8_t romsel, acccon, latch, disc_control;
-    bool nmi_line;
+    bool irq_line, nmi_line;
     bool in_reset;             /* BREAK is down */
     uint8_t boot_shift_frames; /* for which SHIFT is still held, to boot a disc */
     uint8_t frames_since_reset;
@@ -220,6 +220,12 @@ bool bbc_is_sideways_rom(image_t image);
 /* `rom` is the media if that is a ROM, else empty. */
 bool bbc_fit_roms(bbc_t *board, const machine_config_t *config, image_t rom, failure_t *failure);
 void bbc_describe_slots(const bbc_t *board, report_t *report);
+
+/* graphics.c */
+extern const graphics_service_t bbc_graphics;
+unsigned bbc_bits_per_pixel(const video_t *video);
+/* The MOS's number for the mode that the registers are nearest to. */
+int bbc_screen_mode(const machine_t *machine);
 
 /* keyboard.c, screen_text.c, inspect.c */
 extern const keyboard_service_t bbc_keyboard;

@@ -138,6 +138,7 @@ void monitor_draw(bbc_t *board, const mc6845_span_t *span) {
     int width = (int)cycles * BBC_PIXELS_PER_CYCLE;
     if (!monitor->cleared) memset(monitor->frames[!monitor->shown_frame], 0, BBC_PICTURE_SIZE);
     monitor->cleared = true;
+    if (board->machine.hidden_layers & 1) return;
     if (span->hsync_began)
         monitor->sync_phase =
             (video->cycle * BBC_PIXELS_PER_CYCLE + (crtc->registers[CRTC_SYNC_WIDTHS] & 15u) * width / 2) % LINE_PIXELS;

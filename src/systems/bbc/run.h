@@ -21,6 +21,13 @@ static void pass_device_cycle(bbc_t *board, uint16_t address) {
     pass_cycles(board, bbc_is_slow(board, address) ? 2 + (board->machine.cycle & 1) : 1);
 }
 
+/* What an access does to IRQ comes too late for the CPU's sample in the same cycle. */
+static void keep_irq_sample(bbc_t *board, uint8_t requests) {
+    if (!((board->cpu.requests ^ requests) & M6502_IRQ)) return;
+    board->cpu.requests ^= M6502_IRQ;
+    board->next_event = board->machine.cycle + 1;
+}
+
 static NEVER_INLINE uint8_t m6502_bus_fetch(bbc_t *board, uint16_t address) {
     const bus_page_t *page = bus_page(board->bus, address);
     if (page->read) {
@@ -28,7 +35,9 @@ static NEVER_INLINE uint8_t m6502_bus_fetch(bbc_t *board, uint16_t address) {
         return page->read[address & page->mask];
     }
     pass_device_cycle(board, address);
-    return bbc_read_io(board, address);
+    uint8_t requests = board->cpu.requests, value = bbc_read_io(board, address);
+    keep_irq_sample(board, requests);
+    return value;
 }
 
 static NEVER_INLINE uint8_t m6502_bus_read(bbc_t *board, uint16_t address, unsigned traits) {
@@ -42,10 +51,13 @@ static NEVER_INLINE void m6502_bus_write(bbc_t *board, uint16_t address, uint8_t
     pass_device_cycle(board, address);
     if (address - (unsigned)board->track.guarded_start < board->track.guarded_length) video_catch_up(board);
     value = probe_bus_write(m6502_processor(board), board->bus, address, value, traits);
-    if (page->write)
+    if (page->write) {
         page->write[address & page->mask] = value;
-    else
-        bbc_write_io(board, address, value);
+        return;
+    }
+    uint8_t requests = board->cpu.requests;
+    bbc_write_io(board, address, value);
+    keep_irq_sample(board, requests);
 }
 
 static NEVER_INLINE void m6502_jumped(bbc_t *board) {

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-enum { AUTO, TELETEXT, BITMAP };
 enum { GLYPH_SIZE = 8, FIRST_GLYPH = 32, DELETE = 127, POUND_CODE = 96, POUND_SIGN = 0xA3, FONT_SLOTS = 1024 };
 /* OS 1.20 has a bit and a page for each 32 characters that are in RAM. The Masters keep them all in private RAM. */
 enum { FONT_FLAGS = 0x367, FONT_PAGES = 0x368, MASTER_FONT = 0x900 };
@@ -118,19 +117,16 @@ static void read_teletext(const bbc_t *board, screen_text_t *screen) {
     }
 }
 
-static const char *mode_name(const video_t *video, unsigned depth) {
-    bool gaps = video->crtc.registers[CRTC_LAST_RASTER] >= GLYPH_SIZE;
-    if (video->control & ULA_FAST_CLOCK) return depth == 4 ? "mode2" : depth == 2 ? "mode1" : gaps ? "mode3" : "mode0";
-    return depth == 4 ? "mode8" : depth == 2 ? "mode5" : gaps ? "mode6" : "mode4";
-}
-
 static void read_screen(const machine_t *machine, int mode, screen_text_t *screen) {
+    static const char *const names[] = {"mode0", "mode1", "mode2", "mode3", "mode4",
+                                        "mode5", "mode6", "mode7", "mode8"};
     const bbc_t *board = bbc_seen(machine);
     const mc6845_t *crtc = &board->video.crtc;
-    bool teletext = mode == AUTO ? board->video.control & ULA_TELETEXT : mode == TELETEXT;
-    unsigned depth = teletext ? 1 : CLAMP(8 / video_pixels_per_byte(&board->video), 1, 4);
+    bool teletext = board->video.control & ULA_TELETEXT;
+    (void)mode;
+    unsigned depth = teletext ? 1 : bbc_bits_per_pixel(&board->video);
     unsigned width = crtc->registers[CRTC_H_DISPLAYED];
-    screen->mode = teletext ? "mode7" : mode_name(&board->video, depth);
+    screen->mode = names[bbc_screen_mode(machine)];
     screen->rows = MIN(crtc->registers[CRTC_V_DISPLAYED], SCREEN_MOST_ROWS);
     screen->columns = MIN(width / depth, SCREEN_MOST_COLUMNS);
     unsigned cursor = (mc6845_pair(crtc, CRTC_CURSOR_HIGH) - cell_address(crtc, 0, 0)) & CRTC_ADDRESS_MASK;
@@ -143,4 +139,4 @@ static void read_screen(const machine_t *machine, int mode, screen_text_t *scree
         read_bitmap(board, depth, screen);
 }
 
-const screen_text_service_t bbc_screen_text = {(const char *const[]){"auto", "teletext", "bitmap", NULL}, read_screen};
+const screen_text_service_t bbc_screen_text = {(const char *const[]){"auto", NULL}, read_screen};
