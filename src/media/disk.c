@@ -120,8 +120,8 @@ bool disk_sector(const buffer_t *disk, track_place_t place, unsigned index, sect
         .copies = entry[ENTRY_COPIES],
         .position = number_at(entry + ENTRY_POSITION, 2),
         .size = number_at(entry + ENTRY_DATA_SIZE, 2),
-        .data = track_record(disk, place) + number_at(entry + ENTRY_DATA, 4),
     };
+    sector->data = disk->bytes + track_start(disk, track_number(place)) + number_at(entry + ENTRY_DATA, 4);
     return true;
 }
 
@@ -213,8 +213,8 @@ bool disk_set_track(buffer_t *disk, track_place_t place, const track_t *track) {
 bool disk_reshape_sector(buffer_t *disk, track_place_t place, unsigned index, unsigned size) {
     track_t track;
     disk_track(disk, place, &track);
-    sector_t *sector = &track.sectors[index % DISK_MOST_SECTORS];
-    if (!disk_sector(disk, place, index, sector) || size > DISK_LARGEST_SECTOR) return false;
+    if (index >= track.count || size > DISK_LARGEST_SECTOR) return false;
+    sector_t *sector = &track.sectors[index];
     if (sector->size == size && sector->copies == 1) return true;
     uint8_t data[DISK_LARGEST_SECTOR];
     memset(data, track.filler, size);
