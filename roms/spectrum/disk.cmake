@@ -1,0 +1,1 @@
+add_pasmo_rom(spectrum-disk.rom disk/main.asm)
