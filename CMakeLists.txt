@@ -35,6 +35,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libpng libjpeg liba
                   libspectrum)
 find_library(CIVETWEB_LIBRARY civetweb REQUIRED) # it has no pkg-config file
 find_path(CIVETWEB_HEADERS civetweb.h REQUIRED)
+pkg_check_modules(LIBELF IMPORTED_TARGET libelf)
 find_library(ICONV_LIBRARY iconv) # part of the C library on Linux
 
 include(cmake/roms.cmake)
@@ -52,6 +53,10 @@ target_compile_definitions(vblank_library PUBLIC VBLANK_VERSION="${PROJECT_VERSI
 target_link_libraries(vblank_library PUBLIC PkgConfig::LIBRARIES PkgConfig::LUA Threads::Threads ${CMAKE_DL_LIBS} m)
 target_include_directories(vblank_library SYSTEM PRIVATE ${CIVETWEB_HEADERS})
 target_link_libraries(vblank_library PUBLIC ${CIVETWEB_LIBRARY})
+if(LIBELF_FOUND)
+    target_link_libraries(vblank_library PUBLIC PkgConfig::LIBELF)
+    set_source_files_properties(src/debug/symbol_elf.c PROPERTIES COMPILE_DEFINITIONS VBLANK_HAS_LIBELF)
+endif()
 if(ICONV_LIBRARY)
     target_link_libraries(vblank_library PUBLIC ${ICONV_LIBRARY})
 endif()

@@ -61,6 +61,14 @@ static int start(server_t *server, const flags_t *flags) {
     return !arg_given(flags->given, "mcp-rom") || load_at_start(server, flags, true) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+bool command_open_gdb(server_t *server, const flags_t *flags, gdb_server_t **gdb) {
+    if (!arg_given(flags->given, "gdb-port")) return true;
+    failure_t failure;
+    *gdb = gdb_server_open(server, (int)flags_number(flags, "gdb-port", 0), &failure);
+    if (!*gdb) fprintf(stderr, "vblank: %s\n", failure.message);
+    return *gdb;
+}
+
 int command_serve(server_t *server, const flags_t *flags) {
     if (json_array_size(flags->operands)) {
         flags_wrong_usage("'%s' is not a command. There are: serve, run, test, call, firmware, tools.",

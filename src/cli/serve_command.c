@@ -2,6 +2,7 @@
 #include "cli/serve_command.h"
 
 #include "base/roots.h"
+#include "cli/commands.h"
 #include "mcp/http_transport.h"
 #include "mcp/stdio_transport.h"
 #include "remote/viewer.h"
@@ -123,6 +124,9 @@ int serve_until_ended(server_t *server, const flags_t *flags) {
         service.viewer = viewer_create(&service.scheduler);
 
     int status = server->shared || service.viewer ? open_port(&service, flags) : EXIT_SUCCESS;
+    gdb_server_t *gdb = NULL;
+    if (status == EXIT_SUCCESS && !command_open_gdb(server, flags, &gdb)) status = EXIT_FAILURE;
+    if (gdb) gdb_server_start(gdb);
     if (status == EXIT_SUCCESS && server->shared)
         sigwait(&signals, &(int){0});
     else if (status == EXIT_SUCCESS)
@@ -130,6 +134,7 @@ int serve_until_ended(server_t *server, const flags_t *flags) {
 
     if (service.listener) http_close(service.listener, end_calls);
     scheduler_free(&service.scheduler);
+    gdb_server_close(gdb, server->exit_code);
     server_set_listener(server, NULL, NULL);
     viewer_free(service.viewer);
     protocol_free(&service.hub);

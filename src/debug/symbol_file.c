@@ -159,10 +159,11 @@ static bool read_text(symbol_reader_t *reader, char *text, const char *wanted, f
     const symbol_format_t *format = symbol_line_formats;
     while (format->name && !is_allowed(format, wanted)) format++;
     if (!format->name)
-        return FAIL(failure, "invalid_argument",
-                    "There is no label format \"%.40s\". Leave `format` out, or use mlb, sym, json, wla, ld65, noi, "
-                    "map or equ.",
-                    wanted);
+        return FAIL(
+            failure, "invalid_argument",
+            "There is no label format \"%.40s\". Leave `format` out, or use elf, mlb, sym, json, wla, ld65, noi, "
+            "map or equ.",
+            wanted);
     format = best_format(text, wanted, TRIED_BYTES);
     if (!format) format = best_format(text, wanted, SIZE_MAX);
     if (!format && wanted)
@@ -174,6 +175,18 @@ static bool read_text(symbol_reader_t *reader, char *text, const char *wanted, f
     reader->report->format = format->name;
     read_lines(reader, format, text);
     return true;
+}
+
+static bool read_file(symbol_reader_t *reader, buffer_t *file, const char *wanted, failure_t *failure) {
+    if (text_starts_with(buffer_text(file), "\177ELF") || (wanted && !strcasecmp(wanted, "elf"))) {
+        reader->report->format = "elf";
+        return symbol_read_elf(reader, file, failure);
+    }
+    if (!text_normalise_file(file, failure))
+        return FAIL(failure, "invalid_labels",
+                    "The file is neither text nor ELF. Load the symbol file that the linker writes.");
+    blank_comment_lines((char *)file->bytes);
+    return read_text(reader, (char *)file->bytes, wanted, failure);
 }
 
 static bool check_count(const symbol_reader_t *reader, failure_t *failure) {
@@ -197,10 +210,7 @@ bool symbol_file_read(const uint8_t *bytes, size_t size, const symbol_options_t 
     *report = (symbol_report_t){0};
     buffer_t file = {0};
     buffer_add(&file, bytes, size);
-    bool done = text_normalise_file(&file, failure) ||
-                FAIL(failure, "invalid_labels", "The file is not text. Load the symbol file that the linker writes.");
-    if (done) blank_comment_lines((char *)file.bytes);
-    done = done && read_text(&reader, (char *)file.bytes, chosen.format, failure) && check_count(&reader, failure);
+    bool done = read_file(&reader, &file, chosen.format, failure) && check_count(&reader, failure);
     report->parsed = done ? reader.found.count : 0;
     if (done && (chosen.replace || !labels->count)) {
         labels_clear(labels);

@@ -6,7 +6,7 @@
 enum { SYMBOL_SKIPS_KEPT = 50, SYMBOL_MOST_LABELS = 2000000 };
 
 typedef struct {
-    const char *format; /* mlb, json, sym (any assembler's), wla, ld65, noi, map or equ; NULL tells by content */
+    const char *format; /* elf, mlb, json, sym (any assembler's), wla, ld65, noi, map or equ; NULL tells by content */
     bool replace;       /* removes all labels first, those made by hand too */
     int processor;      /* whose addresses the file gives */
 } symbol_options_t;

@@ -25,6 +25,7 @@ typedef struct {
 extern const symbol_format_t symbol_line_formats[];
 
 bool symbol_read_json(symbol_reader_t *reader, const char *text, failure_t *failure);
+bool symbol_read_elf(symbol_reader_t *reader, buffer_t *file, failure_t *failure);
 
 /* Each row ends in one of these. */
 

@@ -76,7 +76,7 @@ void symbols_carry_over(const debugger_t *from, machine_t *machine, labels_t *la
 
 /* game.sym and game.sfc.sym both belong to game.sfc. */
 static bool belongs_to(const game_t *game, const char *name) {
-    if (!text_has_word("sym mlb lbl labels noi", path_extension(name))) return false;
+    if (!text_has_word("sym mlb lbl labels noi elf", path_extension(name))) return false;
     path_t stem = path_without_extension(name);
     const char *own = path_name(game->path.text);
     return !strcasecmp(stem.text, own) || !strcasecmp(stem.text, path_without_extension(own).text) ||
@@ -93,10 +93,11 @@ void symbols_load_beside(const game_t *game, machine_t *machine, labels_t *label
     path_t folder = path_folder(game->path.text);
     file_names_t names = {0};
     file_list(folder.text, &names, &failure);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!belongs_to(game, names.items[i])) continue;
-        load_and_report(path_format("%s/%s", folder.text, names.items[i]).text, NULL, machine, labels, reports);
-    }
+    /* An ELF file goes last, since only it knows the sizes of its symbols. */
+    for (int elf = 0; elf < 2; elf++)
+        for (size_t i = 0; i < names.count; i++)
+            if (belongs_to(game, names.items[i]) && text_ends_with(names.items[i], ".elf") == elf)
+                load_and_report(path_format("%s/%s", folder.text, names.items[i]).text, NULL, machine, labels, reports);
     file_names_free(&names);
 }
 
