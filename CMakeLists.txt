@@ -70,10 +70,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(vblank ${cli_sources})
 target_link_libraries(vblank PRIVATE vblank_library)
 
-include(GNUInstallDirs)
-install(TARGETS vblank)
-install(DIRECTORY docs/ TYPE DOC)
-install(FILES README.md LICENSE TYPE DOC)
+include(cmake/install.cmake)
 
 if(VBLANK_TESTS)
     enable_testing()

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,10 +22,32 @@ static bool starts_at_home(const char *path) {
     return path[0] == '~' && (path[1] == '/' || !path[1]) && getenv("HOME");
 }
 
-bool path_is_relative(const char *path) { return *path != '/' && !starts_at_home(path); }
+static bool has_drive(const char *path) {
+    return isalpha((unsigned char)path[0]) && path[1] == ':' && (path[2] == '\\' || path[2] == '/');
+}
+
+/* A client that starts the server through wsl.exe names files as Windows does. */
+static bool is_windows_path(const char *path) {
+    static const char *const shares[] = {"\\\\wsl$\\", "\\\\wsl.localhost\\"};
+    bool shared = false;
+    for (size_t i = 0; i < COUNT_OF(shares); i++) shared |= !strncasecmp(path, shares[i], strlen(shares[i]));
+    return (shared || has_drive(path)) && getenv("WSL_DISTRO_NAME");
+}
+
+/* C:\x is /mnt/c/x, and \\wsl$\Debian\x is /x. */
+static path_t from_windows(const char *path) {
+    const char *inside = has_drive(path) ? NULL : strchr(strchr(path + 2, '\\') + 1, '\\');
+    path_t translated = has_drive(path) ? path_format("/mnt/%c%s", tolower((unsigned char)*path), path + 2)
+                                        : path_format("%s", inside ? inside : "/");
+    for (char *slash; (slash = strchr(translated.text, '\\'));) *slash = '/';
+    return translated;
+}
+
+bool path_is_relative(const char *path) { return *path != '/' && !starts_at_home(path) && !is_windows_path(path); }
 
 path_t path_absolute(const char *path, const char *folder) {
     if (starts_at_home(path)) return path_format("%s%s", getenv("HOME"), path + 1);
+    if (is_windows_path(path)) return from_windows(path);
     if (*path == '/') return path_format("%s", path);
     path_t working;
     if (!folder) folder = getcwd(working.text, sizeof working.text) ? working.text : ".";

@@ -10,7 +10,8 @@ typedef struct {
 } path_t;
 
 path_t path_format(const char *format, ...) PRINTF_LIKE(1, 2);
-/* Expands a leading `~` and puts `folder` (NULL: the working directory) before a relative path. */
+/* Expands a leading `~`, translates a Windows path under WSL, and puts `folder` (NULL: the working directory) before a
+ * relative path. */
 path_t path_absolute(const char *path, const char *folder);
 bool path_is_relative(const char *path);
 path_t path_folder(const char *path);

@@ -71,7 +71,8 @@ bool command_open_gdb(server_t *server, const flags_t *flags, gdb_server_t **gdb
 
 int command_serve(server_t *server, const flags_t *flags) {
     if (json_array_size(flags->operands)) {
-        flags_wrong_usage("'%s' is not a command. There are: serve, run, test, call, firmware, tools.",
+        flags_wrong_usage("'%s' is not a command. There are: serve, run, test, call, firmware, tools, man, "
+                          "completion bash|zsh|fish.",
                           json_string_value(json_array_get(flags->operands, 0)));
         return EXIT_USAGE;
     }

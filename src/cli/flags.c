@@ -6,18 +6,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-typedef struct {
-    const char *name;
-    const char *value; /* what it takes: NULL, "N", choices separated by `|`, or a word for any text */
-    command_set_t commands;
-    const char *help; /* NULL hides it */
-    const char *aliases;
-    bool repeats;
-    int32_t least;
-    int64_t most;
-} flag_t;
-
-static const flag_t known_flags[] = {
+const flag_t known_flags[] = {
     {"mcp-results-dir", "DIR", FOR_ALL, "Where relative outputs go (default ~/.local/share/vblank/results)",
      .aliases = "results-dir"},
     {"save-dir", "DIR", FOR_ALL, .help = "Read and write battery saves here; without it none is read"},
@@ -200,37 +189,4 @@ settings_t flags_settings(const flags_t *flags) {
     settings.input = arg_given(given, "mcp-input");
     settings.verbose = arg_given(given, "verbose");
     return settings;
-}
-
-void flags_print_help(FILE *out) {
-    static const struct {
-        const char *title;
-        command_set_t commands;
-    } sections[] = {{"Flags of every command", FOR_ALL},
-                    {"Flags of serve and call", FOR_SERVE | FOR_CALL},
-                    {"Flags of serve and run", FOR_SERVE | FOR_RUN},
-                    {"Flags of serve", FOR_SERVE},
-                    {"Flags of run", FOR_RUN},
-                    {"Flags of test", FOR_TEST},
-                    {"Flags of firmware", FOR_FIRMWARE}};
-    fputs("vblank drives retro consoles for AI agents, scripts and CI jobs.\n\n"
-          "Usage:\n"
-          "  vblank [serve] [FLAGS]                 Speak MCP on standard input and output, or over HTTP\n"
-          "  vblank run --rom FILE [FLAGS]          Run a game without a client\n"
-          "  vblank test CASES.jsonl ... [FLAGS]    Run regression cases on ROMs\n"
-          "  vblank call TOOL JSON [TOOL JSON ...]  Call tools in turn and print each result\n"
-          "  vblank firmware list                   Show which firmware is installed and which is missing\n"
-          "  vblank firmware import PATH            Install it from a folder, an archive or another emulator\n"
-          "  vblank firmware download               Install the images whose owners allow redistribution\n"
-          "  vblank tools                           Print the manual of all tools\n"
-          "  vblank --help | --version\n\n"
-          "The exit status is 0, 1 after a failure, or 2 for wrong usage.\n",
-          out);
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
-        fprintf(out, "\n%s:\n", sections[i].title);
-        for (const flag_t *flag = known_flags; flag->name; flag++)
-            if (flag->help && flag->commands == sections[i].commands)
-                fprintf(out, "  --%-28s %s\n", path_format("%s %s", flag->name, flag->value ? flag->value : "").text,
-                        flag->help);
-    }
 }

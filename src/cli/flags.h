@@ -8,6 +8,19 @@ enum { EXIT_USAGE = 2 };
 typedef enum { FOR_SERVE = 1, FOR_RUN = 2, FOR_CALL = 4, FOR_TEST = 8, FOR_FIRMWARE = 16, FOR_ALL = 31 } command_set_t;
 
 typedef struct {
+    const char *name;
+    const char *value; /* what it takes: NULL, "N", choices separated by `|`, or a word for any text */
+    command_set_t commands;
+    const char *help; /* NULL hides it */
+    const char *aliases;
+    bool repeats;
+    int32_t least;
+    int64_t most;
+} flag_t;
+
+extern const flag_t known_flags[]; /* ends with a NULL name */
+
+typedef struct {
     json_t *given; /* by flag name without dashes: true, a string, or an array of them for a flag that may repeat */
     json_t *operands;
 } flags_t;
@@ -20,6 +33,5 @@ settings_t flags_settings(const flags_t *flags);
 int64_t flags_number(const flags_t *flags, const char *name, int64_t fallback);
 double flags_seconds(const flags_t *flags, const char *name, double fallback);
 
-void flags_print_help(FILE *out);
 /* Says it on stderr, and returns false. */
 bool flags_wrong_usage(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/usage.h"
 #include "tools/registry.h"
 
 #include <signal.h>
@@ -17,30 +18,29 @@ static const struct {
     {"firmware", FOR_FIRMWARE, command_firmware},
 };
 
-/* Help, the version and the manual need no server. */
-static bool print_information(int count, char **words) {
-    for (int i = 0; i < count; i++) {
-        if (text_has_word("--help -h", words[i]) || (!i && !strcmp(words[i], "help")))
-            flags_print_help(stdout);
-        else if (!strcmp(words[i], "--version"))
-            puts("vblank " VBLANK_VERSION);
-        else
-            continue;
-        return true;
+/* Help, the version and the manuals need no server. False if none was asked for. */
+static bool write_information(int count, char **words, buffer_t *text) {
+    for (int i = 0; i < count && !text->size; i++) {
+        if (text_has_word("--help -h", words[i]) || (!i && !strcmp(words[i], "help"))) usage_write_help(text);
+        if (!strcmp(words[i], "--version")) buffer_add_text(text, "vblank " VBLANK_VERSION "\n");
     }
-    if (count != 1 || strcmp(words[0], "tools") != 0) return false;
-    buffer_t manual = {0};
-    registry_write_manual(&manual);
-    fputs(buffer_text(&manual), stdout);
-    buffer_free(&manual);
-    return true;
+    if (text->size) return true;
+    if (count == 1 && !strcmp(words[0], "tools")) registry_write_manual(text);
+    if (count == 1 && !strcmp(words[0], "man")) usage_write_man_page(text);
+    if (count == 2 && !strcmp(words[0], "completion")) usage_write_completion(words[1], text);
+    return text->size;
 }
 
 int main(int argc, char **argv) {
     /* A closed pipe or a file size limit is then a failed write, with a message, and not the end of unsaved games. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    if (print_information(argc - 1, argv + 1)) return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    buffer_t information = {0};
+    if (write_information(argc - 1, argv + 1, &information)) {
+        bool printed = fputs(buffer_text(&information), stdout) >= 0 && fflush(stdout) == 0;
+        buffer_free(&information);
+        return printed ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
     size_t chosen = 0;
     int first = 1;
     for (size_t i = 0; argc > 1 && i < COUNT_OF(commands); i++)

@@ -170,6 +170,24 @@ static int effective_address(const void *core, const uint8_t bytes[CPU_LONGEST_I
 
 static bool in_delay_slot(const void *core) { return get(core, DELAY_SLOT); }
 
+static const gdb_registers_t gdb_registers[] = {
+    {"org.gnu.gdb.mips.cpu", 64, "int",
+     "r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 r13 r14 r15 r16 r17 r18 r19 r20 r21 r22 r23 r24 r25 r26 r27 r28 r29 "
+     "r30 "
+     "r31"},
+    {"org.gnu.gdb.mips.cp0", 64, "int", "status"},
+    {"org.gnu.gdb.mips.cpu", 64, "int", "lo hi"},
+    {"org.gnu.gdb.mips.cp0", 64, "int", "badvaddr cause"},
+    {"org.gnu.gdb.mips.cpu", 64, "int", "pc"},
+    {"org.gnu.gdb.mips.fpu", 64, "ieee_double",
+     "f0 f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12 f13 f14 f15 f16 f17 f18 f19 f20 f21 f22 f23 f24 f25 f26 f27 f28 f29 "
+     "f30 "
+     "f31"},
+    {"org.gnu.gdb.mips.fpu", 64, "int", "fcsr fir"},
+    {"org.gnu.gdb.mips.cp0", 64, "int", "epc"},
+    {0},
+};
+
 const cpu_model_t vr4300_model = {
     .name = "VR4300",
     .registers = registers,
@@ -184,4 +202,5 @@ const cpu_model_t vr4300_model = {
     .effective_address = effective_address,
     .links_calls = true,
     .in_delay_slot = in_delay_slot,
+    .gdb = &(const gdb_architecture_t){"mips:4300", gdb_registers, .traps_before_access = true},
 };
