@@ -12,7 +12,7 @@ define compile
 	@cmake --build $(1) --parallel $(JOBS) $(if $(3),--target $(3))
 endef
 
-.PHONY: all demo test bench docs lint install clean
+.PHONY: all demo test test-threads bench docs lint install clean
 .NOTPARALLEL:
 
 all:
@@ -27,6 +27,12 @@ test:
 	@scripts/install-packages build scripts test
 	$(call compile,$(BUILD),-DVBLANK_TESTS=ON)
 	@scripts/run-tests $(BUILD) $(JOBS)
+
+# Sixteen HTTP clients at once, under ThreadSanitizer.
+test-threads:
+	@scripts/install-packages build scripts test
+	$(call compile,$(BUILD),-DVBLANK_TESTS=ON,vblank_threads)
+	cd tests/protocol && VBLANK_PROGRAM="$(abspath $(BUILD))/tests/vblank_threads" python3 -B -m unittest -v test_http_crowd
 
 # make bench SECTIONS="speed latency" CORES="/path/a.so /path/b.so"
 bench:

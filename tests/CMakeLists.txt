@@ -26,3 +26,14 @@ foreach(source ${protocol_tests})
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/protocol)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT VBLANK_BUILD=${CMAKE_BINARY_DIR})
 endforeach()
+
+# For `make test-threads`. The layers that use threads are compiled again, unoptimised because that is quick, with
+# ThreadSanitizer. The cores have no globals and run under their slot's lock, so they come from the library as they are.
+if(NOT VBLANK_SANITIZE)
+    set(threaded_sources ${sources} ${cli_sources})
+    list(FILTER threaded_sources INCLUDE REGEX "/src/(base|session|tools|mcp|remote|cli)/")
+    add_executable(vblank_threads EXCLUDE_FROM_ALL ${threaded_sources})
+    target_compile_options(vblank_threads PRIVATE -O0 -fsanitize=thread)
+    target_include_directories(vblank_threads SYSTEM PRIVATE ${CIVETWEB_HEADERS})
+    target_link_libraries(vblank_threads PRIVATE vblank_library -fsanitize=thread)
+endif()

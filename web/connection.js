@@ -2,15 +2,16 @@
 "use strict";
 
 /**
- * @typedef {{addressHex: string, text: string, byteCode: string, label?: string, current?: boolean}} CodeRow
+ * @typedef {{addressHex: string, text: string, byteCode: string, label?: string, comment?: string,
+ *            current?: boolean}} CodeRow
  * @typedef {{id: number, kind: string, name?: string, text?: string, label?: string, expression?: string,
  *            addressHex?: string, value?: number, problem?: string}} Note
  * @typedef {{model: string, values: [string, string][], flags: ?string, label: ?string}} Registers
  * @typedef {{frame: number, source: string, text: string}} LogLine
  * @typedef {{slot: string, system: string, game: string, title: ?string, activity: "running" | "driven" | "paused",
  *            frame: number, scanline: number, timeline: {first: number, now: number, last: number},
- *            hasKeyboard: boolean, hasStick: boolean, buttons: string[], held: string[], registers: Registers,
- *            code: CodeRow[], notes: Note[], log: LogLine[]}} MachineReport
+ *            hasKeyboard: boolean, hasStick: boolean, buttons: Record<string, string>, held: string[],
+ *            registers: Registers, code: CodeRow[], notes: Note[], log: LogLine[]}} MachineReport
  * @typedef {{id: number, tool: string, slot: string, arguments: string, outcome: ?string, ms: number}} ToolCall
  * @typedef {{name: string, game: string}} SlotRow
  */

@@ -4,7 +4,7 @@
 const PAD_KEYS = [
     ["ArrowLeft", "←", "left"], ["ArrowUp", "↑", "up"], ["ArrowDown", "↓", "down"], ["ArrowRight", "→", "right"],
     ["KeyX", "X", "a"], ["KeyZ", "Z", "b"], ["KeyS", "S", "x"], ["KeyA", "A", "y"], ["KeyQ", "Q", "l"], ["KeyW", "W", "r"],
-    ["KeyC", "C", "z"], ["KeyJ", "J", "cLeft"], ["KeyI", "I", "cUp"], ["KeyK", "K", "cDown"], ["KeyL", "L", "cRight"],
+    ["KeyC", "C", "z"], ["KeyJ", "J", "cam_left"], ["KeyI", "I", "cam_up"], ["KeyK", "K", "cam_down"], ["KeyL", "L", "cam_right"],
     ["ShiftRight", "Right ⇧", "select"], ["Enter", "Enter", "start"],
 ];
 /** In the order of the standard gamepad's buttons. */
@@ -85,7 +85,7 @@ class PlayerInput {
             const [x = 0, y = 0, cameraX = 0, cameraY = 0] = gamepad.axes;
             gamepad.buttons.forEach(({ pressed }, index) => pressed && buttons.add(GAMEPAD_BUTTONS[index] ?? ""));
             const leaning = machine.hasStick
-                ? { cLeft: -cameraX, cRight: cameraX, cUp: -cameraY, cDown: cameraY }
+                ? { cam_left: -cameraX, cam_right: cameraX, cam_up: -cameraY, cam_down: cameraY }
                 : { left: -x, right: x, up: -y, down: y };
             for (const [button, amount] of Object.entries(leaning)) if (amount > 0.5) buttons.add(button);
             if (machine.hasStick && Math.hypot(x, y) > DEAD_ZONE) tilt = [x, -y];
@@ -105,7 +105,8 @@ class PlayerInput {
 
 /** @param {MachineReport} machine */
 function showPad(machine) {
-    const chips = PAD_KEYS.filter(([, , name]) => machine.buttons.includes(name)).map(([, legend, name]) => {
+    const chips = PAD_KEYS.filter(([, , name]) => name in machine.buttons).map(([, legend, alias]) => {
+        const name = machine.buttons[alias];
         const chip = element("button", machine.held.includes(name) ? "held" : "", element("kbd", "", legend), name);
         return Object.assign(chip, { value: name, tabIndex: -1 });
     });

@@ -2,23 +2,24 @@
 
 class Monitor {
     canvas = /** @type {HTMLCanvasElement} */ (byId("screen"));
-    /** @type {?Blob} */
+    /** @type {?Uint8Array<ArrayBuffer>} */
     waiting = null;
     busy = false;
 
     /**
-     * Pictures that arrive during a decoding replace one another.
+     * At most one is drawn for each of the display's frames; those that arrive meanwhile replace one another.
      * @param {Uint8Array<ArrayBuffer>} png
      */
     async show(png) {
-        this.waiting = new Blob([png]);
+        this.waiting = png;
         if (this.busy) return;
         this.busy = true;
         try {
             while (this.waiting) {
-                const decoding = createImageBitmap(this.waiting);
+                const decoding = createImageBitmap(new Blob([this.waiting]));
                 this.waiting = null;
                 this.draw(await decoding);
+                await new Promise(requestAnimationFrame);
             }
         } finally {
             this.busy = false;

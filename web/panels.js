@@ -19,8 +19,9 @@ function showRegisters({ model, values, flags }, before) {
 
 /** @param {CodeRow[]} rows */
 function showCode(rows) {
-    const lines = rows.flatMap(({ addressHex, text, byteCode, label, current }) => [
+    const lines = rows.flatMap(({ addressHex, text, byteCode, label, comment, current }) => [
         ...(label ? [element("li", "", element("span", "wide warm", `${label}:`))] : []),
+        ...(comment ? [element("li", "", element("span", "wide faint", `; ${comment}`))] : []),
         Object.assign(
             element("li", current ? "current" : "", element("span", "faint", addressHex), element("span", "wide", text)),
             { title: `${byteCode}   ${text}` },

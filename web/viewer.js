@@ -12,6 +12,8 @@ class Viewer {
     picker = /** @type {HTMLSelectElement} */ (byId("slots"));
     /** @type {?MachineReport} */
     machine = null;
+    /** @type {?MachineReport} */
+    unshown = null;
     /** @type {Map<number, ToolCall>} */
     calls = new Map();
     slotCount = 0;
@@ -49,7 +51,7 @@ class Viewer {
         document.addEventListener("visibilitychange", () => this.stream.abort());
         for (const id of ["watches", "bookmarks"]) byId(id).addEventListener("click", (event) => this.clickNote(event));
         this.takeNotes("add-watch", (text) => (/^[$&]?[\w.:@]+$/.test(text) ? [{ address: text, size: 1 }, { expression: text }] : [{ expression: text }]));
-        this.takeNotes("add-bookmark", (text) => [{ address: text || this.currentAddress() }]);
+        this.takeNotes("add-bookmark", (text) => [{ address: /^(pc)?$/i.test(text) ? this.currentAddress() : text }]);
     }
 
     /** A page that nobody can see has no stream, and so costs the server nothing. */
@@ -78,7 +80,9 @@ class Viewer {
         if (letter === "A") return this.speaker.play(new Int16Array(bytes.buffer));
         const news = JSON.parse(new TextDecoder().decode(bytes));
         if (letter === "R") {
-            this.showMachine(news);
+            // A slow browser skips reports, and so never falls behind the stream.
+            if (!this.unshown) requestAnimationFrame(() => this.unshown && this.showMachine(this.unshown));
+            this.unshown = news;
         } else if (letter === "H") {
             this.input.page = news.page;
             this.calls.clear();
@@ -100,7 +104,7 @@ class Viewer {
      * @param {string} className
      */
     showNothing(activity, notice, className) {
-        this.machine = this.input.machine = null;
+        this.machine = this.input.machine = this.unshown = null;
         document.body.classList.remove("has-game");
         Object.assign(byId("activity"), { textContent: activity, className });
         Object.assign(byId("notice"), { textContent: notice, hidden: false });
@@ -113,6 +117,7 @@ class Viewer {
         const before = this.machine;
         const name = machine.title?.trim() || machine.game;
         this.machine = this.input.machine = machine;
+        this.unshown = null;
         document.body.classList.add("has-game");
         document.title = `${name} – vblank`;
         byId("notice").hidden = true;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { CODE_ROWS = 15, CODE_ROWS_BEFORE = 5, LOG_LINES = 50 };
+enum { CODE_ROWS = 24, CODE_ROWS_BEFORE = 4, LOG_LINES = 50 };
 
 /* How far the slot has been seen to get, which is the end of the timeline while it stands in the past. */
 typedef struct {
@@ -46,6 +46,17 @@ static json_t *describe_registers(const debugger_t *debugger, const processor_t 
     return registers;
 }
 
+/* Each name and alias, with the name that it stands for. */
+static json_t *describe_buttons(const system_t *system) {
+    json_t *names = json_object();
+    for (const button_t *button = system->buttons; button->name; button++) {
+        put_text(names, button->name, button->name);
+        for (word_t alias = {.text = button->aliases}; text_next_word(&alias);)
+            put_text(names, path_format("%.*s", (int)alias.length, alias.text).text, button->name);
+    }
+    return names;
+}
+
 /* One field of a tool's reply. It is no call of a client's, so it passes the queue and the record of calls. */
 static json_t *ask(server_t *server, slot_t *slot, const char *tool, json_t *arguments, const char *field) {
     call_t *call = call_create(server, tool, arguments, &(failure_t){0});
@@ -74,7 +85,7 @@ json_t *viewer_report_machine(server_t *server, slot_t *slot, bool in_a_run) {
     put_json(report, "timeline", describe_timeline(slot));
     put_bool(report, "hasKeyboard", system->keyboard);
     put_bool(report, "hasStick", system->axes);
-    put_json(report, "buttons", buttons_names(system, UINT32_MAX));
+    put_json(report, "buttons", describe_buttons(system));
     put_json(report, "held", buttons_names(system, machine->input[0].buttons));
     put_json(report, "registers", describe_registers(&slot->debugger, machine->processors));
     put_json(report, "code",

@@ -119,7 +119,7 @@ class Flags(CommandTest):
         self.call("load_rom", path=DEMO)
         self.advance(12)
         self.call("save_state_file", number=2)
-        self.restart("--mcp-server", "--mcp-rom", DEMO, "--mcp-savestateslot=2", "--mcp-video", "--mcp-audio", "--mcp-input",
+        self.restart("--mcp-server", "--mcp-rom", DEMO, "--mcp-savestateslot=2", "--mcp-video", "--mcp-audio", "--mcp-input", "--mcp-http-port=0",
                      "--firmware-dir=a", "--firmware-dir", "~/b", "--mcp-lib-dir=c;d")
         self.assertEqual(self.call("get_rom_info")["frame"], 12)
         found = self.call("get_capabilities")

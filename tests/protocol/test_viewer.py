@@ -1,0 +1,124 @@
+"""The viewer's routes, and its page in Chromium."""
+import json
+import shutil
+import socket
+import subprocess
+
+from harness import ROMS, Picture, ServerTest
+from http_harness import CLIENTS, HttpClient, HttpTest, is_sanitized, need_node
+
+DEMO = "builtin:nes-demo"
+
+
+class Page:
+    def __init__(self, test, port, query=""):
+        self.client, self.reader = HttpClient(port), HttpClient(port)
+        test.addCleanup(self.client.close), test.addCleanup(self.reader.close)
+        self.stream = self.reader.fetch("GET", "/viewer/stream" + query)
+        self.id = self.next("H")["page"]
+
+    def next(self, letter, condition=lambda part: True):
+        while True:
+            head = self.stream.read(5)
+            part = self.stream.read(int.from_bytes(head[1:], "little"))
+            if chr(head[0]) == letter and condition(part := part if letter in "PA" else json.loads(part)):
+                return part
+
+    def hold(self, **held):
+        assert self.client.post({"page": self.id, **held}, "/viewer/input")[0] == 202
+
+    def command(self, tool, **arguments):
+        return self.client.post({"tool": tool, "arguments": arguments}, "/viewer/command")
+
+
+class Routes(HttpTest):
+    flags = ("--viewer",)
+
+    def test_a_watched_run_is_shown_and_unchanged(self):
+        self.call("load_rom", path=DEMO, slot="unwatched")
+        self.advance(300)
+        self.call("load_rom", path=DEMO, slot="watched")
+        page = Page(self, self.port)
+        self.advance(300)
+        self.assertEqual(self.state_hash(), self.state_hash(slot="unwatched"))
+        wanted = self.png()
+        self.assertEqual(Picture(page.next("P", lambda png: png == wanted)).width, 256)
+
+    def test_a_page_joins_an_agents_long_call(self):
+        self.call("load_rom", path=DEMO)
+        self.call("set_input", buttons=["a"])
+        messages = self.connect().start_endless_run()
+        page = Page(self, self.port)
+        running = page.next("C")[-1]
+        self.assertEqual((running["tool"], running["outcome"]), ("advance_frame", None))
+        page.next("A", any)
+        page.hold(buttons=["left", "no such button", 5], axes="none")
+        self.assertEqual(page.next("R", lambda report: "left" in report["held"])["activity"], "driven")
+        self.assertTrue(page.command("pause")[1]["paused"])
+        self.assertIn('"stopReason":"paused"', list(messages)[-1]["result"]["content"][0]["text"])
+        self.assertEqual(self.call("get_input")["buttons"], ["a", "left"])
+        page.reader.close()
+        self.wait_until(lambda: self.call("get_input")["buttons"] == ["a"])
+
+    def test_a_page_that_reads_nothing_delays_nobody(self):
+        self.call("load_rom", path=DEMO)
+        Page(self, self.port)
+        self.advance(20, turbo=False)
+        self.call("close_slot")
+
+    def test_commands_and_bad_requests(self):
+        page = Page(self, self.port, "?slot=absent")
+        self.assertEqual(page.command("seek", slot="absent", to=1)[1]["error"]["code"], "unknown_slot")
+        for tool in ("load_rom", "execute_tool", "PAUSE", "pause resume", None):
+            self.assertEqual(page.command(tool)[0], 400)
+        for body, route, status in [([], "command", 400), (b"{", "input", 400), ({"page": 99}, "input", 404), ({}, "stream", 405)]:
+            self.assertEqual(self.connect().post(body, "/viewer/" + route)[0], status)
+
+    def test_it_is_guarded_like_the_endpoint(self):
+        self.restart("--viewer", VBLANK_HTTP_TOKEN="sesame")
+        for path in ("/", "/viewer/stream"):
+            def status(query="", **headers):
+                return self.connect().fetch("GET", path + query, **headers).status
+            right = {"Authorization": "Bearer sesame"}
+            self.assertEqual([status(), status("?token=wrong"), status(**right)], [401, 401, 200])
+            self.assertEqual([status(Host="evil.example", **right), status(Origin="http://evil.example", **right)], [403, 403])
+            self.assertEqual(status("?token=sesame"), 200 if path == "/" else 401)
+
+    def test_in_chromium(self):
+        if is_sanitized():
+            self.skipTest("the browser, under sanitizers")
+        need_node(self, "chromium")
+        self.restart("--viewer", VBLANK_HTTP_TOKEN="sesame")
+        self.client = self.connect(Authorization="Bearer sesame")
+        markup = b"<img src=x onerror=alert(1)>"
+        game = self.folder / (markup.decode() + ".sms")
+        shutil.copy(ROMS / "sms-demo.sms", game)
+        self.call("load_rom", path=str(game), symbols=[str(shutil.copy(ROMS / "sms-demo.sym", self.folder))])
+        self.call("run_script", code=f"emu.displayMessage('script', '{markup.decode()}') emu.stop()")
+        self.call("advance_frame", frames=31)
+        command = ["node", str(CLIENTS / "browser.js"), shutil.which("chromium"), self.call("get_server_status")["viewerUrl"]]
+        subprocess.run(command, check=True, timeout=400)
+
+
+class BesideStdio(ServerTest):
+    def test_there_is_no_port_unless_it_is_asked_for(self):
+        self.assertIsNone(self.call("get_server_status")["viewerUrl"])
+
+    def test_each_flag_serves_the_page_and_no_endpoint(self):
+        for flag in ("--viewer", "--mcp-video", "--mcp-audio", "--mcp-input"):
+            self.restart(flag, "--mcp-http-port=0", stderr=subprocess.DEVNULL)
+            self.call("load_rom", path=DEMO)
+            page = Page(self, int(self.call("get_server_status")["viewerUrl"].split(":")[2].strip("/")))
+            self.assertIn(b"<canvas", page.client.fetch("GET", "/").read())
+            self.assertEqual(page.client.post({}, "/mcp")[0], 404)
+            self.assertFalse(page.command("resume")[1]["paused"])
+            self.assertFalse(self.call("get_server_status")["paused"])
+            self.assertEqual(self.events()[-1]["event"], "game_resumed")
+
+    def test_mesens_flags_work_without_a_port(self):
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            port = f"--mcp-http-port={taken.getsockname()[1]}"
+            self.restart("--mcp-video", port, stderr=subprocess.DEVNULL)
+            self.assertIsNone(self.call("get_server_status")["viewerUrl"])
+            self.assertFalse(self.call("get_capabilities")["flags"]["turboDefault"])
+            self.start_server("--viewer", port, handshake=False, exit_status=1, stderr=subprocess.DEVNULL).close()
