@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* A key's number is five times its half row, plus its bit. */
-enum { KEY_COUNT = 40, CAPS = 0, KEY_1 = 15, KEY_0 = 20, ENTER = 30, SPACE = 35, SYMBOL = 36 };
+enum { KEY_COUNT = 40, CAPS = 0, KEY_1 = 15, KEY_0 = 20, KEY_I = 27, ENTER = 30, SPACE = 35, SYMBOL = 36 };
 enum { HOLD_FRAMES = 3, REST_FRAMES = 5 }; /* the firmware forgets a key five interrupts after it last saw it */
 enum { FLAGS_L_MODE = 0x08, FLAGS2_CAPS_LOCK = 0x08, FLAGX_INPUT = 0x20, FLAGX_INPUT_LINE = 0x80 };
 enum { TOKEN_REM = 0xEA, POUND_SIGN = 0xA3, COPYRIGHT_SIGN = 0xA9, UP_ARROW = 0x2191 };
@@ -149,9 +149,9 @@ static bool expects_keywords(const spectrum_t *board) {
 }
 
 static int letter_strokes(const spectrum_t *board, int key, bool capital, keystroke_t *strokes) {
-    bool locked = !capital && spectrum_key_wait(board) && (spectrum_peek(board, SYSVAR_FLAGS2) & FLAGS2_CAPS_LOCK);
-    strokes[locked] = stroke(capital ? CAPS : key, key);
-    if (!locked) return 1;
+    bool locked = spectrum_key_wait(board) && (spectrum_peek(board, SYSVAR_FLAGS2) & FLAGS2_CAPS_LOCK);
+    strokes[0] = strokes[1] = stroke(capital && !locked ? CAPS : key, key);
+    if (capital || !locked) return 1;
     strokes[0] = strokes[2] = stroke(CAPS, KEY_1 + 1);
     return 3;
 }
@@ -165,8 +165,10 @@ static int strokes_for(const machine_t *machine, typing_t *typing, keystroke_t s
     bool letter = choice.legend == PLAIN && is_letter(typing, typing->at);
     typing->at += choice.length;
     if (letter) return letter_strokes(board, choice.key, character <= 'Z', strokes);
+    /* OpenSE has the extended symbols on SYMBOL SHIFT alone, and has moved one. */
+    if (board->spells_keywords && character == COPYRIGHT_SIGN) choice.key = KEY_I;
     int count = 0;
-    if (choice.legend >= EXTENDED) strokes[count++] = stroke(CAPS, SYMBOL);
+    if (choice.legend >= EXTENDED && !board->spells_keywords) strokes[count++] = stroke(CAPS, SYMBOL);
     bool shifted = choice.legend == SYMBOL_SHIFTED || choice.legend == EXTENDED_SHIFTED;
     strokes[count++] = stroke(shifted ? SYMBOL : choice.key, choice.key);
     return count;
