@@ -19,6 +19,7 @@ typedef enum {
 
 /* Pages are half a bank, because interfaces page 8K of ROM and 8K of RAM over the Spectrum's own. */
 enum { SPECTRUM_BANK = 0x4000, SPECTRUM_PAGE_BITS = 13, SPECTRUM_PAGE = 1 << SPECTRUM_PAGE_BITS };
+enum { SPECTRUM_PAGES = 0x10000 / SPECTRUM_PAGE };
 /* A page's `wait`. The ULA holds any cycle with such an address; the gate array only memory requests. */
 enum { PAGE_CONTENDED = 1, PAGE_CONTENDED_IDLE = 2, PAGE_DISPLAYED = 4 };
 
@@ -108,11 +109,20 @@ typedef struct {
     uint64_t keys; /* held now */
 } autostart_t;
 
+/* The page table again, as the CPU wants it: each pointer is to be indexed by the whole address. */
+typedef struct {
+    const uint8_t *read[SPECTRUM_PAGES], *flags[SPECTRUM_PAGES];
+    uint8_t *write[SPECTRUM_PAGES]; /* NULL for the slow path */
+    uint8_t wait[SPECTRUM_PAGES];   /* 0 unless `fetching` */
+    bool fetching;                  /* the beam is near the display, or in it */
+} cpu_map_t;
+
 typedef enum { TRAP_NONE, TRAP_LOAD, TRAP_SAVE } tape_trap_t;
 
 typedef struct spectrum {
     machine_t machine;
     z80_t z80;
+    cpu_map_t map;
     bus_page_t *pages;
     bus_t *bus, *screen_view;
 
@@ -138,6 +148,7 @@ typedef struct spectrum {
 
     ula_t ula;
     uint8_t delays[LONGEST_FRAME + FRAME_OVERRUN]; /* by T-state of the frame */
+    uint8_t nothing[SPECTRUM_PAGE];                /* what the 16K reads above its RAM */
 } spectrum_t;
 
 static inline spectrum_t *spectrum_of(machine_t *machine) { return (spectrum_t *)machine; }
@@ -175,6 +186,8 @@ void spectrum_run(machine_t *machine);
 void spectrum_add_memories(spectrum_t *board, image_t rom, uint64_t seed);
 /* The one place that decides what is paged where. */
 void spectrum_remap(spectrum_t *board);
+/* After the page table, a cheat, `draw` or the wanted events may have changed. */
+void spectrum_refresh_map(spectrum_t *board);
 /* The bank at a quarter of the address space: of RAM as the 128K numbers them, or -1. */
 int spectrum_bank_at(const spectrum_t *board, unsigned quarter);
 /* Where a bank lies in `ram`, or -1 if this model lacks it. */

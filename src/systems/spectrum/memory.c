@@ -30,6 +30,7 @@ void spectrum_add_memories(spectrum_t *board, image_t rom, uint64_t seed) {
     size_t rom_size = MAX(rom.size, SPECTRUM_BANK), banks = paged ? BANK_COUNT : board->model == SPECTRUM_48K ? 3 : 1;
     board->bus = machine_add_bus(machine, "spectrumMemory", "spectrumDebug", 0, 16, SPECTRUM_PAGE_BITS);
     board->pages = board->bus->pages;
+    memset(board->nothing, 0xFF, sizeof board->nothing);
     board->rom =
         machine_add_memory(machine, (memory_t){"spectrumPrgRom", "rom", MEMORY_PRG_ROM, rom_size, .read_only = true,
                                                .bank_size = rom_size > SPECTRUM_BANK ? SPECTRUM_BANK : 0});
@@ -67,6 +68,19 @@ static uint8_t contention_of(const spectrum_t *board, int bank) {
     return bank > 0 && bank % 2 ? PAGE_CONTENDED | PAGE_CONTENDED_IDLE : 0;
 }
 
+void spectrum_refresh_map(spectrum_t *board) {
+    cpu_map_t *map = &board->map;
+    bool screen_watched = board->machine.draw || probe_wants_event(&board->machine, EVENT_SCREEN_WRITES);
+    for (size_t i = 0, start = 0; i < SPECTRUM_PAGES; i++, start += SPECTRUM_PAGE) {
+        const bus_page_t *page = &board->pages[i];
+        bool slow = !page->write || (screen_watched && (page->wait & PAGE_DISPLAYED));
+        map->read[i] = (page->read ? page->read : board->nothing) - start;
+        map->flags[i] = page->flags - start;
+        map->write[i] = slow ? NULL : page->write - start;
+        map->wait[i] = map->fetching ? page->wait : 0;
+    }
+}
+
 void spectrum_remap(spectrum_t *board) {
     int displayed = board->paging & PAGING_SHADOW_SCREEN ? SHADOW_SCREEN_BANK : SCREEN_BANK;
     for (unsigned quarter = 0; quarter < 4; quarter++) {
@@ -82,6 +96,7 @@ void spectrum_remap(spectrum_t *board) {
     }
     board->screen = board->ram->bytes + spectrum_bank_offset(board, displayed);
     bus_map(board->screen_view, 0, SPECTRUM_PAGE, board->ram, spectrum_bank_offset(board, displayed), BUS_READ_WRITE);
+    spectrum_refresh_map(board);
 }
 
 bool spectrum_code_is(const spectrum_t *board, uint16_t address, const char *bytes, size_t count) {

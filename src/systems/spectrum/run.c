@@ -4,19 +4,19 @@
 
 typedef spectrum_t z80_bus_t;
 
-enum { PAGE_MASK = SPECTRUM_PAGE - 1, HALT_CYCLES = 4 };
+enum { HALT_CYCLES = 4, LONGEST_INSTRUCTION = 32 /* in T-states, but for contention */ };
 
-Z80_INLINE const bus_page_t *page_of(const spectrum_t *board, uint16_t address) {
-    return &board->pages[address >> SPECTRUM_PAGE_BITS];
-}
+Z80_INLINE size_t page_of(uint16_t address) { return (size_t)address >> SPECTRUM_PAGE_BITS; }
 
 Z80_INLINE processor_t *z80_bus_processor(spectrum_t *board) { return &board->machine.processors[0]; }
 
 Z80_INLINE uint8_t z80_bus_flags(const spectrum_t *board, uint16_t address) {
-    return page_of(board, address)->flags[address & PAGE_MASK];
+    return board->map.flags[page_of(address)][address];
 }
 
-Z80_INLINE uint8_t z80_bus_peek(const spectrum_t *board, uint16_t address) { return spectrum_peek(board, address); }
+Z80_INLINE uint8_t z80_bus_peek(const spectrum_t *board, uint16_t address) {
+    return board->map.read[page_of(address)][address];
+}
 
 static NEVER_INLINE void report_delay(spectrum_t *board, uint16_t address, unsigned delay) {
     if (delay)
@@ -25,7 +25,7 @@ static NEVER_INLINE void report_delay(spectrum_t *board, uint16_t address, unsig
 }
 
 /* Holds the CPU while the ULA fetches from the screen. */
-static NEVER_INLINE void contend(spectrum_t *board, uint16_t address) {
+Z80_INLINE void contend(spectrum_t *board, uint16_t address) {
     unsigned delay = board->delays[spectrum_frame_time(board)];
     board->machine.cycle += delay;
     board->ula.contention += delay;
@@ -33,51 +33,63 @@ static NEVER_INLINE void contend(spectrum_t *board, uint16_t address) {
 }
 
 static NEVER_INLINE void contend_each(spectrum_t *board, uint16_t address, unsigned t_states) {
-    for (; t_states; t_states--, board->machine.cycle++) contend(board, address);
+    if (probe_wants_event(&board->machine, EVENT_CONTENTION)) {
+        for (; t_states; t_states--, board->machine.cycle++) contend(board, address);
+        return;
+    }
+    uint32_t start = spectrum_frame_time(board), time = start;
+    for (unsigned i = 0; i < t_states; i++) time += board->delays[time] + 1;
+    board->machine.cycle += time - start;
+    board->ula.contention += time - start - t_states;
 }
 
 Z80_INLINE void z80_bus_idle(spectrum_t *board, uint16_t address, unsigned t_states) {
-    if (UNLIKELY(page_of(board, address)->wait & PAGE_CONTENDED_IDLE))
+    if (UNLIKELY(board->map.wait[page_of(address)] & PAGE_CONTENDED_IDLE))
         contend_each(board, address, t_states);
     else
         board->machine.cycle += t_states;
 }
 
-Z80_INLINE uint8_t fetch(spectrum_t *board, uint16_t address, unsigned t_states) {
-    if (UNLIKELY(page_of(board, address)->wait)) contend(board, address);
+Z80_INLINE void request_memory(spectrum_t *board, uint16_t address, unsigned t_states) {
+    if (UNLIKELY(board->map.wait[page_of(address)])) contend(board, address);
     board->machine.cycle += t_states;
-    return spectrum_peek(board, address);
 }
 
 Z80_INLINE uint8_t z80_bus_opcode(spectrum_t *board, uint16_t address, uint16_t refresh) {
     (void)refresh;
-    return fetch(board, address, 4);
+    uint8_t opcode = z80_bus_peek(board, address);
+    request_memory(board, address, 4);
+    return opcode;
 }
 
-Z80_INLINE uint8_t z80_bus_operand(spectrum_t *board, uint16_t address) { return fetch(board, address, 3); }
+Z80_INLINE uint8_t z80_bus_operand(spectrum_t *board, uint16_t address) {
+    uint8_t value = z80_bus_peek(board, address);
+    request_memory(board, address, 3);
+    return value;
+}
 
 /* The probe's listener may poke the screen, so the beam is brought up to date before it is called. */
-static NEVER_INLINE uint8_t read_watched(spectrum_t *board, uint16_t address, uint8_t value) {
+static NEVER_INLINE uint8_t read_watched(spectrum_t *board, uint16_t address) {
+    uint8_t value = z80_bus_operand(board, address);
     ula_catch_up(board);
     return probe_bus_read(z80_bus_processor(board), board->bus, address, value, 0);
 }
 
 Z80_INLINE uint8_t z80_bus_read(spectrum_t *board, uint16_t address) {
-    uint8_t value = fetch(board, address, 3);
-    return UNLIKELY(z80_bus_flags(board, address) & PROBE_ON_READ) ? read_watched(board, address, value) : value;
+    if (UNLIKELY(z80_bus_flags(board, address) & PROBE_ON_READ)) return read_watched(board, address);
+    return z80_bus_operand(board, address);
 }
 
 static NEVER_INLINE void write_slowly(spectrum_t *board, uint16_t address, uint8_t value) {
-    if (page_of(board, address)->wait) contend(board, address);
-    board->machine.cycle += 3;
+    request_memory(board, address, 3);
     spectrum_store(board, address, value, 0);
 }
 
 Z80_INLINE void z80_bus_write(spectrum_t *board, uint16_t address, uint8_t value) {
-    const bus_page_t *page = page_of(board, address);
-    if (LIKELY(page->write && !(page->wait | (page->flags[address & PAGE_MASK] & PROBE_ON_WRITE)))) {
-        board->machine.cycle += 3;
-        page->write[address & PAGE_MASK] = value;
+    uint8_t *bytes = board->map.write[page_of(address)];
+    if (LIKELY(bytes && !(z80_bus_flags(board, address) & PROBE_ON_WRITE))) {
+        request_memory(board, address, 3);
+        bytes[address] = value;
     } else {
         write_slowly(board, address, value);
     }
@@ -89,7 +101,7 @@ static void start_port_cycle(spectrum_t *board, uint16_t port) { z80_bus_idle(bo
 static void continue_port_cycle(spectrum_t *board, uint16_t port) {
     if (port & 1 || spectrum_has_gate_array(board)) {
         z80_bus_idle(board, port, 2);
-        if (page_of(board, port)->wait & PAGE_CONTENDED_IDLE) contend(board, port);
+        if (board->map.wait[page_of(port)] & PAGE_CONTENDED_IDLE) contend(board, port);
     } else {
         contend(board, port);
         board->machine.cycle += 2;
@@ -150,7 +162,7 @@ static NEVER_INLINE void run_instructions(spectrum_t *board, uint64_t deadline) 
 
 static void run_halted(spectrum_t *board, uint64_t end) {
     machine_t *machine = &board->machine;
-    bool contended = page_of(board, board->z80.pc)->wait;
+    bool contended = board->map.wait[page_of(board->z80.pc)];
     do {
         if (contended) contend(board, board->z80.pc);
         uint64_t fetches = contended ? 1 : (end - machine->cycle + HALT_CYCLES - 1) / HALT_CYCLES;
@@ -170,14 +182,29 @@ static void end_frame(spectrum_t *board) {
     board->machine.frame++;
 }
 
+/* In the top and bottom borders no page waits. Returns the cycle at which that next changes. */
+static uint64_t choose_waits(spectrum_t *board) {
+    const ula_timing_t *timing = &board->timing;
+    uint32_t time = spectrum_frame_time(board), first = timing->first_pixel - 2 * LONGEST_INSTRUCTION;
+    uint32_t last = timing->first_pixel + DISPLAY_LINES * timing->line;
+    bool fetching = time >= first && time < last;
+    if (fetching != board->map.fetching) {
+        board->map.fetching = fetching;
+        spectrum_refresh_map(board);
+    }
+    return board->ula.frame_start + (time < first ? first : fetching ? last : timing->frame);
+}
+
 void spectrum_run(machine_t *machine) {
     spectrum_t *board = spectrum_of(machine);
     z80_t *z80 = &board->z80;
     uint64_t frame_end = board->ula.frame_start + board->timing.frame;
+    spectrum_refresh_map(board);
     while (machine->cycle < frame_end && machine->cycle < machine->until) {
+        uint64_t event = choose_waits(board);
         bool irq = spectrum_frame_time(board) < board->timing.interrupt;
         if (z80_take_interrupt(z80, board, irq)) continue;
-        uint64_t end = z80_defers_interrupt(z80, irq) ? machine->cycle + 1 : MIN(frame_end, machine->until);
+        uint64_t end = z80_defers_interrupt(z80, irq) ? machine->cycle + 1 : MIN(event, machine->until);
         if (z80->halted)
             run_halted(board, end);
         else
