@@ -8,7 +8,7 @@
 ; An ink of 4 to 15 is a chequer of two colours: its upper two bits less one, and its lower two.
 .macro emit_chequered run, line
     .local mixed
-    mixed = (((run) >> 2 | (run) >> 3) & $1111 & $1010 >> (line & 1) * 4) * 3
+    mixed = (((run) >> 2 | (run) >> 3) & $1111 & ($1010 >> (((line) & 1) * 4))) * 3
     emit_pixels {(run) & $3333 & ~mixed | (((run) >> 2 & mixed) - (mixed & $1111))}
 .endmacro
 
@@ -34,7 +34,7 @@
     .local pair
     pair = (.ident(.sprintf("run_%d_%d", left + .max(cell - 1, 0), line)) & $FF) * (cell > 0) << 16 | \
         .ident(.sprintf("run_%d_%d", left + .min(cell, 3), line)) * (cell < 4)
-    emit_chequered {pair >> shifted * 8 & $FFFF}, line
+    emit_chequered {pair >> (shifted * 8) & $FFFF}, line
 .endmacro
 
 .segment "GRAPHICS"
@@ -43,7 +43,7 @@ font:
     emit_tiles bbc_tile
 
 scenery:
-    load_picture "mountains.inc", "1950ab3"
+    load_picture "mountains.inc", "1a502b3"
     emit_tiles bbc_tile
     load_picture "water.inc", "0513"
     emit_tiles bbc_tile
@@ -68,7 +68,7 @@ sky:
     .endrepeat
 
 sprites:
-    load_picture "sprites.inc", "01b33322f31b2ff3"
+    load_picture "sprites.inc", "02b33322f31b2ff3"
     bbc_sprite 0
     .repeat 5, number
         bbc_sprite (number + 3)

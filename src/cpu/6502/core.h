@@ -252,11 +252,15 @@ static inline void m6502_NOP_ABS(m6502_board_t *board) {
 /* The bus patterns of opcodes.h. */
 
 #define M6502_DO_READ(name, mode) m6502_##name(cpu, m6502_load(board, M6502_MODE_##mode, M6502_AT_##mode(false)))
-/* The CMOS part takes a cycle more to correct its flags in decimal mode. */
+/* The CMOS part takes a cycle more to correct its flags in decimal mode. Makers differ in what it reads meanwhile, so a
+ * board may define this itself. */
+#ifndef M6502_DECIMAL_IDLE_ADDRESS
+#define M6502_DECIMAL_IDLE_ADDRESS address
+#endif
 #define M6502_DO_SUM(name, mode)                                      \
     address = M6502_AT_##mode(false);                                 \
     m6502_##name(cpu, m6502_load(board, M6502_MODE_##mode, address)); \
-    if (M6502_IS_CMOS && m6502_in_decimal(cpu)) m6502_poll(cpu), m6502_dummy_read(board, address)
+    if (M6502_IS_CMOS && m6502_in_decimal(cpu)) m6502_poll(cpu), m6502_dummy_read(board, M6502_DECIMAL_IDLE_ADDRESS)
 #define M6502_DO_TEST(name, mode) m6502_set_flag(cpu, M6502_Z, !(m6502_load(board, M6502_MODE_IMM, cpu->pc++) & cpu->a))
 #define M6502_DO_WRITE(name, mode)   \
     address = M6502_AT_##mode(true); \

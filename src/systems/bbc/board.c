@@ -12,7 +12,7 @@ static const state_field_t board_fields[] = {
     STATE_FIELD(bbc_t, nmi_line),
     STATE_FIELD(bbc_t, in_reset),
     STATE_FIELD(bbc_t, boot_shift_frames),
-    STATE_FIELD(bbc_t, frames_since_reset),
+    STATE_FIELD(bbc_t, running_frames),
     STATE_FIELD(bbc_t, sound_bus),
     STATE_END,
 };
@@ -130,7 +130,7 @@ void bbc_reset(machine_t *machine) {
     const uint8_t *vector = board->mos->bytes + (M6502_RESET_VECTOR - BBC_MOS_START);
     m6502_reset(&board->cpu, vector[0] | vector[1] << 8);
     if (board->model != BBC_MODEL_B) board->cpu.p &= ~M6502_D;
-    board->frames_since_reset = 0;
+    board->running_frames = 0;
     sample_input(board);
 }
 
@@ -159,8 +159,9 @@ void bbc_end_frame(bbc_t *board) {
     board->frame_ended = false;
     board->machine.frame++;
     if (board->machine.mix) bbc_catch_up_sound(board);
-    if (board->in_reset) return;
-    board->frames_since_reset += board->frames_since_reset < UINT8_MAX;
+    /* Clearing memory takes the MOS up to two seconds, after which it starts its clock. */
+    if (board->in_reset || !(board->running_frames || (board->system_via.ier & VIA_T1))) return;
+    board->running_frames += board->running_frames < UINT8_MAX;
     /* A person lets go of SHIFT when the drive starts. */
     if (board->boot_shift_frames)
         board->boot_shift_frames = disc_floppy(board)->motor ? 0 : board->boot_shift_frames - 1;

@@ -120,8 +120,8 @@ struct bbc {
     bool irq_line, nmi_line;
     bool in_reset;             /* BREAK is down */
     uint8_t boot_shift_frames; /* for which SHIFT is still held, to boot a disc */
-    uint8_t frames_since_reset;
-    uint8_t sound_bus; /* what the sound chip took last */
+    uint8_t running_frames;    /* since the MOS started its clock after a reset */
+    uint8_t sound_bus;         /* what the sound chip took last */
 
     via6522_t system_via, user_via;
     uint64_t via_ticks; /* that both have run */

@@ -10,7 +10,7 @@ enum { HOLD_FRAMES = 2, REST_FRAMES = 2 };
 enum { IRQ1V_HIGH = 0x205, KEYBOARD_STATUS = 0x25A, BUFFER_OUT = 0x2D8, BUFFER_IN = 0x2E1, BUFFER_SIZE = 32 };
 enum { CURRENT_SLOT = 0xF4, LANGUAGE_SLOT = 0x28C };
 enum { CAPS_LOCK_OFF = 0x10, SHIFT_LOCK_OFF = 0x20, SHIFT_REVERSES = 0x80 };
-enum { SHORTEST_START_FRAMES = 10, LONGEST_START_FRAMES = 100 };
+enum { LONGEST_START_FRAMES = 100 };
 
 /* clang-format off */
 #define KEY(name, aliases, number) {name, aliases, KEY_ALONE(number)}
@@ -103,10 +103,8 @@ static int strokes_for(const machine_t *machine, typing_t *typing, keystroke_t s
 /* Until the language runs, a key would be taken for a start-up option or be flushed. */
 static bool starting(const bbc_t *board) {
     const uint8_t *ram = board->ram->bytes;
-    if (board->in_reset || board->boot_shift_frames || board->frames_since_reset < SHORTEST_START_FRAMES) return true;
-    bool in_language = (board->system_via.ier & VIA_T1) && ram[LANGUAGE_SLOT] == ram[CURRENT_SLOT] % BBC_SLOTS &&
-                       ram[LANGUAGE_SLOT] != 0;
-    return board->frames_since_reset < LONGEST_START_FRAMES && !in_language;
+    if (board->in_reset || board->boot_shift_frames || !board->running_frames) return true;
+    return board->running_frames < LONGEST_START_FRAMES && ram[LANGUAGE_SLOT] != ram[CURRENT_SLOT];
 }
 
 static keyboard_readiness_t readiness(const machine_t *machine) {

@@ -6,6 +6,8 @@
 
 #define M6502_HAS_DECIMAL true
 #define M6502_LXA_CONSTANT 0xEE
+/* On a Master the cycle is not stretched, whatever the operand's address. */
+#define M6502_DECIMAL_IDLE_ADDRESS cpu->pc
 
 typedef bbc_t m6502_board_t;
 
