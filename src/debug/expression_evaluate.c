@@ -29,14 +29,22 @@ static int64_t divide(evaluation_t *run, node_kind_t kind, int64_t left, int64_t
     return kind == NODE_DIVIDE ? left / right : left % right;
 }
 
+/* A 64-bit MIPS keeps its pointers sign-extended, and labels and addresses have 32 bits. */
+ALWAYS_INLINE int64_t as_address(int64_t value) { return value >> 30 == -2 ? (int64_t)(uint32_t)value : value; }
+
+static bool is_same_pointer(const evaluation_t *run, int64_t left, int64_t right) {
+    const cpu_model_t *model = run->cpu->model;
+    return as_address(left) == as_address(right) && model->registers[model->stack_pointer].bits == 64;
+}
+
 ALWAYS_INLINE int64_t combine(evaluation_t *run, node_kind_t kind, int64_t left, int64_t right) {
     uint64_t a = (uint64_t)left, b = (uint64_t)right;
     switch (kind) {
     case NODE_OR: return left | right;
     case NODE_XOR: return left ^ right;
     case NODE_AND: return left & right;
-    case NODE_EQUAL: return left == right;
-    case NODE_UNEQUAL: return left != right;
+    case NODE_EQUAL: return left == right || (UNLIKELY((uint32_t)left == (uint32_t)right) && is_same_pointer(run, left, right));
+    case NODE_UNEQUAL: return left != right && !(UNLIKELY((uint32_t)left == (uint32_t)right) && is_same_pointer(run, left, right));
     case NODE_LESS: return left < right;
     case NODE_AT_MOST: return left <= right;
     case NODE_GREATER: return left > right;
@@ -65,7 +73,7 @@ static NEVER_INLINE int64_t beam_position(const machine_t *machine, node_kind_t 
 static int64_t evaluate_node(evaluation_t *run, const expression_node_t *node) {
     const expression_context_t *context = run->context;
     switch (node->kind) {
-    case NODE_REGISTER: return (int64_t)run->cpu->model->get(run->cpu->core, (int)node->number);
+    case NODE_REGISTER: return as_address((int64_t)run->cpu->model->get(run->cpu->core, (int)node->number));
     case NODE_SYSTEM_VALUE: return context->machine->system->values[node->number].get(context->machine);
     case NODE_VALUE: return context->value;
     case NODE_OLD_VALUE: return context->old_value;

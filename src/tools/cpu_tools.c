@@ -79,6 +79,10 @@ static bool plan_register(call_t *call, const processor_t *cpu, const char *name
         value > 0xFFFF || (json_is_string(given) && !text_parse_number(json_string_value(given), &(int64_t){0}));
     if (text_has_word("pc", name) && whole_address) index = cpu->model->pc;
     unsigned bits = cpu->model->registers[index].bits;
+    /* A 64-bit MIPS keeps its pointers sign-extended; only all 16 digits say otherwise. */
+    bool in_full = json_string_length(given) >= 16 && text_parse_number(json_string_value(given), &(int64_t){0});
+    if (bits == 64 && value >> 30 == 2 && !in_full) value = (uint64_t)(int32_t)value;
+    if (bits == 32 && in_full && value == (uint64_t)(int32_t)value) value = (uint32_t)value;
     if (bits < 64 && value >> bits)
         return FAIL(&call->failure, "out_of_range", "`%.40s` has %u bits, so it takes 0 to %" PRIu64 ".", name, bits,
                     (UINT64_C(1) << bits) - 1);
