@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/failure.h"
+#include "machine/memory.h"
 
 typedef struct machine machine_t;
 
@@ -122,7 +123,7 @@ typedef struct {
 /* BASIC. */
 
 typedef struct {
-    uint32_t address; /* on the main bus */
+    place_t place;
     buffer_t bytes;
 } basic_poke_t;
 

@@ -77,7 +77,9 @@ static bool install(call_t *call, const buffer_t *program) {
                                                       &call->failure);
     for (size_t i = 0; i < pokes.count; i++) {
         basic_poke_t *poke = &pokes.items[i];
-        if (fits) slot_poke(call->slot, call->machine->memories, poke->address, poke->bytes.bytes, poke->bytes.size);
+        if (fits)
+            slot_poke(call->slot, &call->machine->memories[place_memory(poke->place)], place_offset(poke->place),
+                      poke->bytes.bytes, poke->bytes.size);
         buffer_free(&poke->bytes);
     }
     free(pokes.items);

@@ -257,6 +257,9 @@ keyboard_readiness_t spectrum_readiness(const machine_t *machine);
 void spectrum_notice_key_scan(spectrum_t *board, uint16_t port);
 void spectrum_watch_editor(spectrum_t *board);
 
+/* basic.c */
+extern const basic_service_t spectrum_basic;
+
 /* keyboard.c */
 extern const keyboard_service_t spectrum_keyboard;
 /* Five bits for each half row, from CAPS SHIFT on. */

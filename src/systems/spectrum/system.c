@@ -206,7 +206,7 @@ static const machine_action_t actions[] = {
         .snapshots = &spectrum_snapshots, .actions = actions, .demo = "spectrum-demo", .detect = detect_##variable, \
         .create = create_##variable, .reset = reset, .run = spectrum_run, .catch_up = catch_up, .restored = restored, \
         .timing = timing, .picture = ula_picture, .describe_media = spectrum_describe_media, .peek = peek, \
-        .read = read_unseen, .write = write_unseen, .usual_address = spectrum_usual_address, \
+        .read = read_unseen, .write = write_unseen, .usual_address = spectrum_usual_address, .basic = &spectrum_basic, \
     };
 #define EXTENSIONS "tap tzx pzx csw sna z80 szx rom"
 #define AS_48K .extensions = EXTENSIONS, .options = options_48k, .devices = spectrum_48k_devices, .drives = &spectrum_drives
