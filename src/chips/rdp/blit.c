@@ -22,7 +22,8 @@ uint32_t rdp_fill_span(const rdp_t *rdp, const rdp_span_t *span) {
 typedef struct {
     rdp_tile_t tile;
     uint32_t s, t, s_step, t_step;
-    unsigned step_shift; /* log2 of the pixels in one step */
+    unsigned step_shift;     /* log2 of the pixels in one step */
+    bool two_pixels_a_texel; /* 16-bit texels go to an 8-bit image as they are */
 } copy_t;
 
 /* Copy mode has no clamp. */
@@ -42,7 +43,8 @@ VECTOR_STAGE static void fetch_texels(const rdp_t *rdp, const copy_t *copy, int3
     FOR_LANES (count) {
         int32_t pixel = first + (int32_t)i;
         uint32_t step = pixel >> at.step_shift;
-        int16_t s = whole_texel(tile.axes[AXIS_S], at.s + step * at.s_step) + (pixel & ((1 << at.step_shift) - 1));
+        int16_t s = whole_texel(tile.axes[AXIS_S], at.s + step * at.s_step) +
+                    ((pixel & ((1 << at.step_shift) - 1)) >> at.two_pixels_a_texel);
         int16_t t = whole_texel(tile.axes[AXIS_T], at.t + step * at.t_step);
         addresses[i] = texel_address(layout, wrapped(wrap_s, s), wrapped(wrap_t_axis, t));
     }
@@ -54,8 +56,11 @@ VECTOR_STAGE static void fetch_texels(const rdp_t *rdp, const copy_t *copy, int3
         FOR_LANES (count) texels[i] = (texels[i] >> 12) * 0x1111;
     else if (tile.size == SIZE_8)
         FOR_LANES (count) texels[i] = (texels[i] >> 8) * 0x0101;
-    if (!tlut) return;
-    FOR_LANES (count) texels[i] = swap_bytes(tmem_word(rdp->tmem, palette_word_index(texels[i] >> 8, (first + i) & 3)));
+    if (tlut)
+        FOR_LANES (count) {
+            int16_t bank = (first + (int32_t)i) >> at.two_pixels_a_texel & 3;
+            texels[i] = swap_bytes(tmem_word(rdp->tmem, palette_word_index(texels[i] >> 8, bank)));
+        }
 }
 
 /* A texel's lowest bit is its write enable. */
@@ -72,13 +77,13 @@ VECTOR_STAGE static void copy_16_bit(const rdp_t *rdp, uint32_t address, uint16_
         rdram_write(&rdp->memory, address, (const uint8_t *)texels, NULL, count * 2);
 }
 
-static void copy_8_bit(rdp_t *rdp, uint32_t address, const uint16_t *texels, size_t count) {
+static void copy_8_bit(rdp_t *rdp, uint32_t address, const uint16_t *texels, int32_t first, size_t count) {
     rdp_modes_t modes = rdp_modes(rdp->other_modes);
     uint8_t bytes[LONGEST_SPAN];
     int16_t wanted[LONGEST_SPAN];
     for (size_t i = 0; i < count; i++) {
         uint8_t threshold = modes.random_threshold ? noise_at(rdp->noise++) : rdp_channel(rdp->blend_color, ALPHA);
-        bytes[i] = texels[i] >> 8;
+        bytes[i] = (first + i) % 2 ? texels[i] : texels[i] >> 8;
         wanted[i] = !modes.alpha_compare || bytes[i] >= threshold;
     }
     rdram_write_some(&rdp->memory, address, bytes, NULL, wanted, count, 1);
@@ -87,17 +92,19 @@ static void copy_8_bit(rdp_t *rdp, uint32_t address, const uint16_t *texels, siz
 uint32_t rdp_copy_span(rdp_t *rdp, const rdp_primitive_t *primitive, const rdp_span_t *span) {
     rdp_image_t image = rdp_image(rdp->color_image);
     if (image.size != SIZE_8 && image.size != SIZE_16) return 1;
-    copy_t copy = {rdp_tile(rdp, primitive->tile),
-                   span->values[STEPPED_S],
-                   span->values[STEPPED_T],
-                   primitive->per_x[STEPPED_S] & ~0x1Fu,
-                   primitive->per_x[STEPPED_T] & ~0x1Fu,
-                   image.size == SIZE_16 ? 2 : 3};
+    copy_t copy = {.tile = rdp_tile(rdp, primitive->tile),
+                   .s = span->values[STEPPED_S],
+                   .t = span->values[STEPPED_T],
+                   .s_step = primitive->per_x[STEPPED_S] & ~0x1Fu,
+                   .t_step = primitive->per_x[STEPPED_T] & ~0x1Fu,
+                   .step_shift = image.size == SIZE_16 ? 2 : 3};
+    copy.two_pixels_a_texel = image.size == SIZE_8 && (copy.tile.size >= SIZE_16 || rdp_modes(rdp->other_modes).tlut);
+    int32_t first = span->x - span->major_x;
     uint16_t texels[LONGEST_SPAN];
-    fetch_texels(rdp, &copy, span->x - span->major_x, span->count, texels);
+    fetch_texels(rdp, &copy, first, span->count, texels);
     if (image.size == SIZE_16)
         copy_16_bit(rdp, span_address(image, span), texels, span->count);
     else
-        copy_8_bit(rdp, span_address(image, span), texels, span->count);
+        copy_8_bit(rdp, span_address(image, span), texels, first, span->count);
     return (span->count >> copy.step_shift) + 1;
 }

@@ -7,19 +7,8 @@
 
 enum { WORD_BYTES = 8, SETUP_CYCLES = 12, MOST_BLOCK_TEXELS = 2048, LONGEST_ROW_BYTES = MOST_BLOCK_TEXELS * 4 };
 
-/* A 64-bit word has a 16-bit part in each of the four banks of its half of TMEM. */
-static void store_parts(uint8_t *tmem, uint32_t address, unsigned swap, const uint8_t *word) {
-    for (unsigned i = 0; i < 4; i++) {
-        uint32_t target = (address + 2 * i) & ~1u;
-        memcpy(tmem + (target ^ swap) % RDP_TMEM_SIZE, word + target % WORD_BYTES, 2);
-    }
-}
-
 ALWAYS_INLINE void store_plain(uint8_t *tmem, uint32_t address, unsigned swap, const uint8_t *word) {
-    if (UNLIKELY(address % WORD_BYTES)) {
-        store_parts(tmem, address, swap, word);
-        return;
-    }
+    address -= address % WORD_BYTES;
     memcpy(tmem + (address ^ swap) % RDP_TMEM_SIZE, word, 4);
     memcpy(tmem + (address ^ swap ^ 4) % RDP_TMEM_SIZE, word + 4, 4);
 }

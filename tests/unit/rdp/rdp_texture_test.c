@@ -199,8 +199,31 @@ static void copy_mode_moves_texels_and_skips_clear_ones(void **state) {
     assert_memory_equal(stand->bytes + COLOR + (size_t)WIDTH * 2, stand->bytes + TEXTURE + 16, 16);
 }
 
+static void an_8_bit_image_gets_both_bytes_of_a_palette_entry(void **state) {
+    stand_t *stand = *state;
+    use_pixels(stand, SIZE_8);
+    load_palette(stand);
+    load_numbers(stand, 0);
+    command(stand, RDP_SET_OTHER_MODES, COPY_MODE | TLUT);
+    textured(stand, RDP_TEXTURE_RECTANGLE, 0, 0, 4, 1);
+    assert_memory_equal(stand->bytes + COLOR, stand->bytes + PALETTE, 24);
+}
+
+/* A 32-bit image moves on by half a word of a 4-bit tile, so every second entry replaces the one before. */
+static void a_load_with_unlike_sizes_stores_whole_words(void **state) {
+    stand_t *stand = *state;
+    for (int i = 0; i < 32; i++) stand->bytes[PALETTE + i] = i;
+    command(stand, RDP_SET_TEXTURE_IMAGE, image_of(FORMAT_RGBA, SIZE_32, 1, PALETTE));
+    set_tile(stand, 0, FORMAT_RGBA, SIZE_4, 0, 0, 0);
+    command(stand, RDP_LOAD_TLUT, corners(0, 0, 7, 0));
+    static const uint8_t expected[24] = {8, 9, 8, 9, 8, 9, 8, 9, 24, 25, 24, 25, 24, 25, 24, 25};
+    assert_memory_equal(stand->rdp.tmem, expected, sizeof expected);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        ON_STAND(an_8_bit_image_gets_both_bytes_of_a_palette_entry),
+        ON_STAND(a_load_with_unlike_sizes_stores_whole_words),
         ON_STAND(every_format_is_expanded_to_rgba),
         ON_STAND(yuv_is_converted_in_either_cycle),
         ON_STAND(load_block_swaps_odd_rows_by_dxt),
