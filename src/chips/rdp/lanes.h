@@ -17,8 +17,10 @@ typedef plane_t color_planes_t[4];
 
 #if defined(__GNUC__) && !defined(__clang__)
 #define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#define NOT_UNROLLED _Pragma("GCC unroll 1")
 #else
 #define INDEPENDENT_ITERATIONS
+#define NOT_UNROLLED
 #endif
 
 /* A stage is compiled for AVX2 as well, where the loader can choose. Both versions compute the same. */
@@ -33,9 +35,13 @@ ALWAYS_INLINE size_t whole_vectors(size_t count) { return (count + VECTOR_LANES 
 /* Loops over `i`. No lane may depend on another. */
 #define FOR_LANES(count) INDEPENDENT_ITERATIONS for (size_t i = 0, end = whole_vectors(count); i < end; i++)
 
+/* Unrolled, so short a loop would no longer be vectorised. */
+#define FOR_ONE_VECTOR(i) INDEPENDENT_ITERATIONS NOT_UNROLLED for (uint32_t i = 0; (i) < VECTOR_LANES; (i)++)
+
 /* These keep the compiler from widening 16-bit lanes, and from branching. A mask is 0 or -1. */
 ALWAYS_INLINE int16_t mask_of(int condition) { return condition ? -1 : 0; }
 ALWAYS_INLINE int16_t pick(int16_t mask, int16_t yes, int16_t no) { return (yes & mask) | (no & ~mask); }
+ALWAYS_INLINE int32_t pick_wide(int32_t mask, int32_t yes, int32_t no) { return (yes & mask) | (no & ~mask); }
 ALWAYS_INLINE int16_t lesser(int16_t a, int16_t b) { return a < b ? a : b; }
 ALWAYS_INLINE int16_t greater(int16_t a, int16_t b) { return a > b ? a : b; }
 ALWAYS_INLINE uint16_t swap_bytes(uint16_t word) { return word << 8 | word >> 8; }

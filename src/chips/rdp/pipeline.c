@@ -10,62 +10,66 @@ static const int16_t dither_rows[2][4][VECTOR_LANES + 4] = {
     {FIVE_TIMES(0, 4, 1, 5), FIVE_TIMES(4, 0, 5, 1), FIVE_TIMES(3, 7, 2, 6), FIVE_TIMES(7, 3, 6, 2)}};
 
 /* Eight of a pixel's sixteen subpixels count, in a checkerboard (Programming Manual, "Coverage Unit"). */
-ALWAYS_INLINE void add_coverage(rdp_pipeline_t *pipeline, const rdp_span_t *span, int32_t first_x, size_t count) {
-    int16_t *coverage = pipeline->coverage + pipeline->count, *first_sample = pipeline->first_sample + pipeline->count;
-    int16_t left[SUBLINES], right[SUBLINES], quarter = first_x * 4;
-    memcpy(left, span->left, sizeof left);
-    memcpy(right, span->right, sizeof right);
-    FOR_LANES (count) {
+ALWAYS_INLINE void add_coverage(rdp_pipeline_t *restrict pipeline, size_t lane, const rdp_span_t *restrict span,
+                                int32_t x) {
+    int16_t *coverage = pipeline->coverage + lane, *first_sample = pipeline->first_sample + lane;
+    if (x * 4 >= span->inner_left && (x + VECTOR_LANES) * 4 <= span->inner_right) {
+        FOR_ONE_VECTOR (i) coverage[i] = FULL_COVERAGE, first_sample[i] = 0;
+        return;
+    }
+    int16_t lefts[SUBLINES], rights[SUBLINES];
+    for (int subline = 0; subline < SUBLINES; subline++) {
+        lefts[subline] = span->left[subline] - x * 4;
+        rights[subline] = span->right[subline] - x * 4;
+    }
+    FOR_ONE_VECTOR (i) {
         int16_t covered = 0, first = 0;
         for (int sample = FULL_COVERAGE - 1; sample >= 0; sample--) {
             int subline = sample / 2, column = sample % 2 * 2 + subline % 2;
-            int16_t x = quarter + column, inside = ~mask_of(left[subline] > x) & mask_of(right[subline] > x);
+            int16_t quarter = i * 4 + column,
+                    inside = ~mask_of(lefts[subline] > quarter) & mask_of(rights[subline] > quarter);
             covered -= inside;
             first = pick(inside, subline * 4 + column, first);
         }
         coverage[i] = covered;
         first_sample[i] = first;
-        quarter += 4;
     }
 }
 
-ALWAYS_INLINE void add_wide_ramp(int32_t *lanes, size_t count, uint32_t value, uint32_t step) {
-    FOR_LANES (count) {
-        lanes[i] = value;
-        value += step;
-    }
+ALWAYS_INLINE uint32_t value_at(const rdp_pipeline_t *pipeline, const rdp_span_t *span, unsigned kind, int32_t x) {
+    return span->values[kind] + pipeline->steps[kind] * (uint32_t)(x - span->major_x);
+}
+
+ALWAYS_INLINE void add_ramp(rdp_pipeline_t *pipeline, int32_t *lanes, const rdp_span_t *span, unsigned kind,
+                            int32_t x) {
+    uint32_t value = value_at(pipeline, span, kind, x);
+    FOR_ONE_VECTOR (i) lanes[i] = value + pipeline->ramps[kind][i];
 }
 
 /* With two bits of fraction. */
-ALWAYS_INLINE void add_shade_ramp(int16_t *lanes, size_t count, uint32_t value, uint32_t step) {
-    FOR_LANES (count) {
-        lanes[i] = value >> 14 & 0x7FF;
-        value += step;
-    }
+ALWAYS_INLINE void add_shade(rdp_pipeline_t *pipeline, size_t lane, const rdp_span_t *span, unsigned channel,
+                             int32_t x) {
+    uint32_t value = value_at(pipeline, span, channel, x);
+    int16_t *lanes = pipeline->shade[channel] + lane;
+    FOR_ONE_VECTOR (i) lanes[i] = (value + pipeline->ramps[channel][i]) << 7 >> 21;
 }
 
-ALWAYS_INLINE void add_lanes(const rdp_t *rdp, const rdp_span_t *span, int32_t x, size_t count) {
+/* Fills a whole vector from pixel `x` on; the next span overwrites what is too much. */
+ALWAYS_INLINE void add_vector(const rdp_t *rdp, size_t lane, const rdp_span_t *span, int32_t x) {
     rdp_pipeline_t *pipeline = rdp->pipeline;
-    const uint32_t *steps = pipeline->steps;
-    size_t lane = pipeline->count;
-    uint32_t values[STEPPED_COUNT];
-    for (unsigned i = 0; i < STEPPED_COUNT; i++) values[i] = span->values[i] + steps[i] * (uint32_t)(x - span->major_x);
-    add_coverage(pipeline, span, x, count);
+    add_coverage(pipeline, lane, span, x);
     for (unsigned channel = 0; channel < CHANNELS; channel++)
-        if (pipeline->uses_shade[channel])
-            add_shade_ramp(pipeline->shade[channel] + lane, count, values[channel], steps[channel]);
+        if (pipeline->uses_shade[channel]) add_shade(pipeline, lane, span, channel, x);
     if (pipeline->uses_texture) {
-        add_wide_ramp(pipeline->s + lane, count, values[STEPPED_S], steps[STEPPED_S]);
-        add_wide_ramp(pipeline->t + lane, count, values[STEPPED_T], steps[STEPPED_T]);
-        if (pipeline->modes.perspective) add_wide_ramp(pipeline->w + lane, count, values[STEPPED_W], steps[STEPPED_W]);
+        add_ramp(pipeline, pipeline->s + lane, span, STEPPED_S, x);
+        add_ramp(pipeline, pipeline->t + lane, span, STEPPED_T, x);
+        if (pipeline->modes.perspective) add_ramp(pipeline, pipeline->w + lane, span, STEPPED_W, x);
     }
-    if (pipeline->uses_depth) add_wide_ramp(pipeline->z + lane, count, values[STEPPED_Z], steps[STEPPED_Z]);
+    if (pipeline->uses_depth) add_ramp(pipeline, pipeline->z + lane, span, STEPPED_Z, x);
     if (pipeline->uses_pattern) {
         const int16_t *row = dither_rows[pipeline->modes.dither & 1][span->y >> rdp_scissor_by_field(rdp->scissor) & 3];
-        for (size_t i = 0; i < count; i += VECTOR_LANES)
-            memcpy(pipeline->dither_pattern + lane + i, row + (x & 3), VECTOR_LANES * sizeof *row);
+        memcpy(pipeline->dither_pattern + lane, row + (x & 3), VECTOR_LANES * sizeof *row);
     }
-    pipeline->count += count;
 }
 
 VECTOR_STAGE void rdp_pipeline_add(rdp_t *rdp, const rdp_span_t *span) {
@@ -75,7 +79,9 @@ VECTOR_STAGE void rdp_pipeline_add(rdp_t *rdp, const rdp_span_t *span) {
         int32_t count = MIN(end - x, BATCH_PIXELS - extra - (int32_t)pipeline->count);
         pipeline->runs[pipeline->run_count++] =
             (rdp_run_t){span->y * pipeline->image.width + x, pipeline->count + extra_on_left, count};
-        add_lanes(rdp, span, x - extra_on_left, count + extra);
+        for (int32_t i = 0; i < count + extra; i += VECTOR_LANES)
+            add_vector(rdp, pipeline->count + i, span, x - extra_on_left + i);
+        pipeline->count += count + extra;
         x += count;
         if (pipeline->count + extra >= BATCH_PIXELS) rdp_pipeline_flush(rdp);
     }

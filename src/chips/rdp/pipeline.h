@@ -38,6 +38,8 @@ typedef struct rdp_pipeline {
     color_planes_t primitive_color, environment_color, key_center, key_scale, blend_color, fog_color;
     plane_t zero, singles[SINGLE_INPUTS];
 
+    uint32_t ramps[STEPPED_COUNT][VECTOR_LANES]; /* the first multiples of each of `steps` */
+
     /* From the rasteriser. */
     plane_t coverage;     /* 0 to FULL_COVERAGE */
     plane_t first_sample; /* the first covered one: its quarter line times 4, plus its quarter pixel */

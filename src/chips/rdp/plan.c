@@ -128,6 +128,13 @@ static void find_depth_slope(const rdp_t *rdp, rdp_pipeline_t *pipeline) {
     pipeline->compared_slope = highest_bit(delta | 1);
 }
 
+VECTOR_STAGE static void find_steps(rdp_pipeline_t *pipeline) {
+    for (unsigned kind = 0; kind < STEPPED_COUNT; kind++) {
+        uint32_t step = pipeline->steps[kind] = pipeline->primitive->per_x[kind] & (kind == STEPPED_Z ? ~0u : ~0x1Fu);
+        FOR_ONE_VECTOR (i) pipeline->ramps[kind][i] = step * i;
+    }
+}
+
 void rdp_pipeline_begin(rdp_t *rdp, const rdp_primitive_t *primitive) {
     rdp_pipeline_t *pipeline = rdp->pipeline;
     bool new_modes = changes(&pipeline->planned.other_modes, rdp->other_modes);
@@ -135,7 +142,6 @@ void rdp_pipeline_begin(rdp_t *rdp, const rdp_primitive_t *primitive) {
     update_constants(rdp, pipeline);
     pipeline->primitive = primitive;
     pipeline->image = rdp_image(rdp->color_image);
-    for (unsigned i = 0; i < STEPPED_COUNT; i++)
-        pipeline->steps[i] = primitive->per_x[i] & (i == STEPPED_Z ? ~0u : ~0x1Fu);
+    find_steps(pipeline);
     find_depth_slope(rdp, pipeline);
 }

@@ -22,7 +22,8 @@ enum { SUBLINES = 4 };
 
 typedef struct {
     int32_t x, y, count;
-    int16_t left[SUBLINES], right[SUBLINES]; /* what each quarter line covers, in quarter pixels, `right` excluded */
+    int32_t left[SUBLINES], right[SUBLINES]; /* what each quarter line covers, in quarter pixels, `right` excluded */
+    int32_t inner_left, inner_right;         /* what all four cover */
     int32_t major_x;
     uint32_t values[STEPPED_COUNT]; /* at the top left corner of the pixel at `major_x` */
 } rdp_span_t;

@@ -12,40 +12,47 @@ ALWAYS_INLINE int32_t edge_at(rdp_edge_t edge, int32_t sublines) {
 }
 
 /* Finds the pixels of a line. Fill and copy take every pixel that an edge touches; the others need a covered sample. */
-ALWAYS_INLINE bool cut_span(const rdp_primitive_t *primitive, rdp_box_t scissor, bool whole_pixels, rdp_span_t *span) {
-    int32_t first_subline = primitive->top & ~3, leftmost = INT32_MAX, rightmost = INT32_MIN;
+ALWAYS_INLINE bool cut_span(const rdp_primitive_t *restrict primitive, rdp_box_t scissor, bool whole_pixels,
+                            rdp_span_t *span) {
+    int32_t first_subline = primitive->top & ~3, leftmost = INT16_MAX, rightmost = 0;
     int32_t top = MAX(primitive->top, scissor.top), bottom = MIN(primitive->bottom, scissor.bottom);
     int32_t turn = primitive->middle < first_subline ? INT16_MAX : primitive->middle;
-    int32_t rounding = whole_pixels ? 0 : (1 << QUARTER_SHIFT) - 1;
-    for (int32_t i = 0; i < SUBLINES; i++) {
-        int32_t subline = span->y * SUBLINES + i;
-        int32_t major = edge_at(primitive->major, subline - first_subline);
-        int32_t minor = subline < turn ? edge_at(primitive->upper, subline - first_subline)
-                                       : edge_at(primitive->lower, subline - turn);
-        int32_t left = ((primitive->major_is_left ? major : minor) + rounding) >> QUARTER_SHIFT;
-        int32_t right = ((primitive->major_is_left ? minor : major) + rounding) >> QUARTER_SHIFT;
+    int32_t rounding = whole_pixels ? 0 : (1 << QUARTER_SHIFT) - 1, major_on_left = -primitive->major_is_left;
+    int32_t inner_left = 0, inner_right = INT32_MAX, line = span->y * SUBLINES;
+    const rdp_edge_t major_edge = primitive->major, upper = primitive->upper, lower = primitive->lower;
+    NOT_UNROLLED for (int32_t i = 0; i < SUBLINES; i++) {
+        int32_t subline = line + i, major = edge_at(major_edge, subline - first_subline);
+        int32_t minor =
+            pick_wide(-(subline < turn), edge_at(upper, subline - first_subline), edge_at(lower, subline - turn));
+        int32_t left = (pick_wide(major_on_left, major, minor) + rounding) >> QUARTER_SHIFT;
+        int32_t right = (pick_wide(major_on_left, minor, major) + rounding) >> QUARTER_SHIFT;
         left = MAX(left, scissor.left);
         right = MIN(right, scissor.right);
-        bool drawn = subline >= top && subline < bottom && left < right + whole_pixels && left < scissor.right;
-        span->left[i] = drawn ? left : 0;
-        span->right[i] = drawn ? right : 0;
-        leftmost = MIN(leftmost, drawn ? left : INT32_MAX);
-        rightmost = MAX(rightmost, drawn ? right - !whole_pixels : INT32_MIN);
+        int32_t drawn =
+            -((subline >= top) & (subline < bottom) & (left < right + whole_pixels) & (left < scissor.right));
+        span->left[i] = left &= drawn;
+        span->right[i] = right &= drawn;
+        inner_left = MAX(inner_left, left);
+        inner_right = MIN(inner_right, right);
+        leftmost = MIN(leftmost, pick_wide(drawn, left, INT16_MAX));
+        rightmost = MAX(rightmost, right);
     }
+    span->inner_left = inner_left;
+    span->inner_right = inner_right;
     span->x = leftmost >> 2;
-    span->count = (rightmost >> 2) - span->x + 1;
+    span->count = ((rightmost - !whole_pixels) >> 2) - span->x + 1;
     return span->count > 0;
 }
 
 /* Values are known along the major edge. They are taken at the quarter line where that edge reaches furthest out, and
  * moved from there to the corner of its pixel with the hardware's few bits. */
-ALWAYS_INLINE void start_values(const rdp_primitive_t *primitive, bool subpixel, rdp_span_t *span) {
+ALWAYS_INLINE void start_values(const rdp_primitive_t *restrict primitive, bool subpixel, rdp_span_t *span) {
     int32_t line = span->y - (primitive->top >> 2);
     bool at_last_subline = ((int32_t)primitive->major.step < 0) == primitive->major_is_left;
     int32_t major = edge_at(primitive->major, line * SUBLINES + (at_last_subline ? 3 : 0));
     uint32_t fraction = subpixel ? major >> 8 & 0xFF : 0, quarters_down = at_last_subline ? 3 : 0;
     span->major_x = major >> 16;
-    for (unsigned i = 0; i < STEPPED_COUNT; i++) {
+    NOT_UNROLLED for (unsigned i = 0; i < STEPPED_COUNT; i++) {
         uint32_t value = (primitive->start[i] + primitive->along_edge[i] * (uint32_t)line) & ~0x1FFu;
         int32_t sideways = ((int32_t)primitive->along_edge[i] >> 9) - ((int32_t)primitive->per_y[i] >> 9);
         value += (uint32_t)sideways * 128 * quarters_down;

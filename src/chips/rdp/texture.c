@@ -30,8 +30,8 @@ VECTOR_STAGE static void project(const rdp_pipeline_t *pipeline, offset_t offset
             int32_t s = (((int32_t)(pipeline->s[i] + offset.s) >> 16) * reciprocal) >> shift;
             int32_t t = (((int32_t)(pipeline->t[i] + offset.t) >> 16) * reciprocal) >> shift;
             int32_t behind_eye = -(w <= 0);
-            out->axes[AXIS_S][i] = (s & ~behind_eye) | (OUT_OF_RANGE & behind_eye);
-            out->axes[AXIS_T][i] = (t & ~behind_eye) | (OUT_OF_RANGE & behind_eye);
+            out->axes[AXIS_S][i] = pick_wide(behind_eye, OUT_OF_RANGE, s);
+            out->axes[AXIS_T][i] = pick_wide(behind_eye, OUT_OF_RANGE, t);
         }
 }
 
