@@ -11,6 +11,7 @@ import debugger
 import history
 import latency
 import n64
+import spectrum
 import speed
 import workloads
 from rig import Setup
@@ -18,6 +19,7 @@ from rig import Setup
 SECTIONS = {
     "speed": speed.report,
     "n64": n64.report,
+    "spectrum": spectrum.report,
     "latency": latency.report,
     "debugger": debugger.report,
     "history": history.report,

@@ -29,7 +29,8 @@ class Setup:
 class Server(Client):
     def __init__(self, setup: Setup, *flags: str, build: Path | None = None) -> None:
         program = (build or setup.build) / "vblank"
-        super().__init__([str(program), "serve", f"--mcp-results-dir={setup.scratch}", *flags], patience=3600)
+        firmware = [f"--firmware-dir={folder}" for folder in setup.scratch.glob("corpus/firmware")]
+        super().__init__([str(program), "serve", f"--mcp-results-dir={setup.scratch}", *firmware, *flags], patience=3600)
         self.scratch = setup.scratch
 
     def __enter__(self) -> Server:

@@ -273,7 +273,8 @@ void spectrum_autostart_frame(spectrum_t *board);
 
 /* media.c */
 media_match_t spectrum_detect(image_t media, spectrum_model_t model);
-bool spectrum_is_cartridge(const machine_config_t *config);
+/* Adds the ROM, if the media is a cartridge or a snapshot that holds one. */
+void spectrum_find_cartridge(const machine_config_t *config, buffer_t *rom);
 bool spectrum_insert_media(spectrum_t *board, const machine_config_t *config, failure_t *failure);
 void spectrum_describe_media(const machine_t *machine, report_t *report);
 
@@ -281,6 +282,7 @@ void spectrum_describe_media(const machine_t *machine, report_t *report);
 extern const snapshot_service_t spectrum_snapshots;
 /* The model that a snapshot's size or header names, or -1. */
 int spectrum_snapshot_model(image_t file);
+void spectrum_snapshot_cartridge(image_t file, buffer_t *rom);
 
 /* screen_text.c, graphics.c, inspect.c */
 extern const screen_text_service_t spectrum_screen_text;

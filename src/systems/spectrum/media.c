@@ -34,7 +34,11 @@ static media_kind_t kind_of(const machine_config_t *config) {
     return spectrum_snapshot_model(media) >= 0 ? MEDIA_SNAPSHOT : MEDIA_UNKNOWN;
 }
 
-bool spectrum_is_cartridge(const machine_config_t *config) { return kind_of(config) == MEDIA_CARTRIDGE; }
+void spectrum_find_cartridge(const machine_config_t *config, buffer_t *rom) {
+    media_kind_t kind = kind_of(config);
+    if (kind == MEDIA_CARTRIDGE) buffer_add(rom, config->media.bytes, config->media.size);
+    if (kind == MEDIA_SNAPSHOT) spectrum_snapshot_cartridge(config->media, rom);
+}
 
 static bool insert(spectrum_t *board, int drive, const machine_config_t *config, failure_t *failure) {
     machine_t *machine = &board->machine;

@@ -56,8 +56,9 @@ static libspectrum_id_t format_named(const char *extension) {
     ROW(f, f)                                                                                                    \
     ROW(bc, bc)                                                                                                  \
     ROW(de, de)                                                                                                  \
-    ROW(hl, hl) ROW(bc_, alt_bc) ROW(de_, alt_de) ROW(hl_, alt_hl) ROW(ix, ix) ROW(iy, iy) ROW(i, i) ROW(sp, sp) \
-        ROW(pc, pc) ROW(memptr, wz) ROW(iff1, iff1) ROW(iff2, iff2) ROW(im, im) ROW(last_instruction_ei, previous.ei)
+    ROW(hl, hl)                                                                                                  \
+    ROW(bc_, alt_bc) ROW(de_, alt_de) ROW(hl_, alt_hl) ROW(ix, ix) ROW(iy, iy) ROW(i, i) ROW(sp, sp) ROW(pc, pc) \
+        ROW(memptr, wz) ROW(iff1, iff1) ROW(iff2, iff2) ROW(im, im) ROW(last_instruction_ei, previous.ei)
 #define GET_REGISTER(theirs, ours) z80->ours = libspectrum_snap_##theirs(snap);
 #define SET_REGISTER(theirs, ours) libspectrum_snap_set_##theirs(snap, z80->ours);
 
@@ -108,6 +109,8 @@ static bool check_model(const spectrum_t *board, libspectrum_snap *snap, failure
         needed = "spectrum-128k";
     else if (board->model == SPECTRUM_16K && uses_upper_ram(snap))
         needed = "spectrum-48k";
+    if (libspectrum_snap_interface2_active(snap) && !board->has_cartridge)
+        return FAIL(failure, "invalid_state", "This snapshot holds a cartridge. Give it to load_rom.");
     if (!libspectrum_snap_pages(snap, 5))
         return FAIL(failure, "invalid_state", "This snapshot holds no screen memory. Fetch or save it again.");
     return !needed || FAIL(failure, "invalid_state",
@@ -154,7 +157,8 @@ static void load_machine(spectrum_t *board, libspectrum_snap *snap) {
     ula_restored(board);
 }
 
-static bool load(machine_t *machine, image_t file, const char *extension, failure_t *failure) {
+/* NULL if the library refuses it. */
+static libspectrum_snap *read_file(image_t file, const char *extension) {
     enum { SHORTEST_HEADER = 32 };
     const char *format = is_szx(file) ? "szx" : has_sna_size(file) && strcmp(extension, "z80") != 0 ? "sna" : extension;
     spectrum_library_start();
@@ -162,15 +166,29 @@ static bool load(machine_t *machine, image_t file, const char *extension, failur
     buffer_t padded = spectrum_library_padded(file.bytes, file.size);
     bool good = file.size > SHORTEST_HEADER &&
                 !libspectrum_snap_read(snap, padded.bytes, file.size, format_named(format), NULL);
-    if (!good)
-        failure_set(failure, "invalid_state",
+    buffer_free(&padded);
+    if (!good) libspectrum_snap_free(snap);
+    return good ? snap : NULL;
+}
+
+void spectrum_snapshot_cartridge(image_t file, buffer_t *rom) {
+    libspectrum_snap *snap = is_szx(file) ? read_file(file, "szx") : NULL;
+    if (!snap) return;
+    if (libspectrum_snap_interface2_active(snap) && libspectrum_snap_interface2_rom(snap, 0))
+        buffer_add(rom, libspectrum_snap_interface2_rom(snap, 0), SPECTRUM_BANK);
+    libspectrum_snap_free(snap);
+}
+
+static bool load(machine_t *machine, image_t file, const char *extension, failure_t *failure) {
+    libspectrum_snap *snap = read_file(file, extension);
+    if (!snap)
+        return FAIL(failure, "invalid_state",
                     "This is not a whole snapshot (%s). Give a .sna, .z80 or .szx file, or fetch this one again.",
                     spectrum_library_complaint());
-    good = good && check_model(spectrum_of(machine), snap, failure);
-    if (good) load_machine(spectrum_of(machine), snap);
+    bool fits = check_model(spectrum_of(machine), snap, failure);
+    if (fits) load_machine(spectrum_of(machine), snap);
     libspectrum_snap_free(snap);
-    buffer_free(&padded);
-    return good;
+    return fits;
 }
 
 static uint8_t *library_copy(const uint8_t *bank) {

@@ -104,7 +104,9 @@ static void add_chips(spectrum_t *board) {
 
 static machine_t *create(const system_t *system, spectrum_model_t model, const machine_config_t *config,
                          failure_t *failure) {
-    bool cartridge = spectrum_is_cartridge(config);
+    buffer_t rom = {0};
+    spectrum_find_cartridge(config, &rom);
+    bool cartridge = rom.size;
     const firmware_t *rows = system->firmware;
     int row = 0;
     while (rows[row].name && config->firmware[row].size != rows[row].size) row++;
@@ -116,7 +118,8 @@ static machine_t *create(const system_t *system, spectrum_model_t model, const m
     board->has_cartridge = cartridge;
     board->spells_keywords = !cartridge && rows[row].stand_in;
     machine_add_options(machine, config);
-    spectrum_add_memories(board, cartridge ? config->media : config->firmware[row], config->seed);
+    spectrum_add_memories(board, cartridge ? (image_t){rom.bytes, rom.size} : config->firmware[row], config->seed);
+    buffer_free(&rom);
     add_chips(board);
     z80_power_on(&board->z80);
     reset(machine);

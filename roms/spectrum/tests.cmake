@@ -1,0 +1,1 @@
+add_pasmo_rom(spectrum-loader.rom tests/loader.asm)
