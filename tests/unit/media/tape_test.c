@@ -14,7 +14,7 @@ static const struct {
     image_t file;
     const char *played;
 } cases[] = {
-    {FILE_OF("\x02\x00\xFF\x01"), "-2168*3222 +667 -735 +1710*15 +855*13 +1710*1 +945 -3500000"},
+    {FILE_OF("\x02\x00\xFF\x01"), "-2168*3222 +667 -735 +1710*15 +855*13 +1710*1 +945 -3500000 -945"},
     /* A tone, two pulses, three bits with a pause of 2 ms, and a stop. */
     {FILE_OF(TZX "\x12\x64\x00\x03\x00"
                  "\x13\x02\x0A\x00\x14\x00"
