@@ -174,6 +174,7 @@ int64_t bbc_usual_address(const machine_t *machine, place_t place);
 
 /* io.c: addresses are the CPU's. */
 bool bbc_is_slow(const bbc_t *board, uint16_t address);
+bool bbc_is_video_ula(const bbc_t *board, uint16_t address);
 uint8_t bbc_peek_io(const bbc_t *board, uint16_t address);
 uint8_t bbc_read_io(bbc_t *board, uint16_t address);
 void bbc_write_io(bbc_t *board, uint16_t address, uint8_t value);

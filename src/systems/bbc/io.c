@@ -49,6 +49,8 @@ bool bbc_is_slow(const bbc_t *board, uint16_t address) {
     return device != IO_NOTHING && device < IO_FIRST_FAST;
 }
 
+bool bbc_is_video_ula(const bbc_t *board, uint16_t address) { return device_at(board, address) == IO_VIDEO_ULA; }
+
 static uint8_t peek_via(const bbc_t *board, via6522_t copy, uint16_t address) {
     via6522_run(&copy, board->machine.cycle / 2 - board->via_ticks);
     return via6522_read(&copy, address % 16);

@@ -50,6 +50,12 @@ static NEVER_INLINE uint8_t m6502_bus_read(bbc_t *board, uint16_t address, unsig
 
 static NEVER_INLINE void m6502_bus_write(bbc_t *board, uint16_t address, uint8_t value, unsigned traits) {
     const bus_page_t *page = bus_page(board->bus, address);
+    if (!page->write && bbc_is_video_ula(board, address)) {
+        /* It is in time for the pixels of its own cycle. */
+        bbc_write_io(board, address, probe_bus_write(m6502_processor(board), board->bus, address, value, traits));
+        pass_cycles(board, 1);
+        return;
+    }
     pass_device_cycle(board, address);
     if (address - (unsigned)board->track.guarded_start < board->track.guarded_length) video_catch_up(board);
     value = probe_bus_write(m6502_processor(board), board->bus, address, value, traits);
