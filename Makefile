@@ -12,7 +12,7 @@ define compile
 	@cmake --build $(1) --parallel $(JOBS) $(if $(3),--target $(3))
 endef
 
-.PHONY: all demo test test-threads bench docs lint install clean
+.PHONY: all demo test test-threads bench docs lint install package clean
 .NOTPARALLEL:
 
 all:
@@ -56,6 +56,11 @@ lint:
 
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package:
+	@scripts/install-packages build scripts package
+	$(call compile,$(BUILD),,vblank)
+	@python3 -B scripts/package.py $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

@@ -1,6 +1,11 @@
 # What `make install` and the packages hold. The man page and the completion scripts come from the program itself.
 include(GNUInstallDirs)
 install(TARGETS vblank)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    # Where the tarball has its libraries. The old kind of search path holds for their own dependencies too.
+    set_target_properties(vblank PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/vblank")
+    target_link_options(vblank PRIVATE -Wl,--disable-new-dtags)
+endif()
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
 install(FILES README.md LICENSE TYPE DOC)
 

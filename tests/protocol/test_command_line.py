@@ -2,6 +2,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import wave
@@ -106,6 +107,33 @@ class Flags(CommandTest):
         manual = self.vblank("tools").stdout
         for tool in self.call("get_capabilities")["tools"]:
             self.assertIn(tool, manual)
+
+    def test_the_man_page_and_the_completions_have_every_flag_of_the_help(self):
+        flags = set(re.findall(r"^  --(\S+)", self.vblank("--help").stdout, re.M))
+        self.assertEqual(set(re.findall(r"^\.B \\&--(\S+)", self.vblank("man").stdout.replace("\\-", "-"), re.M)), flags)
+        self.assertEqual(set(re.findall(r"^    '\*?--([\w-]+)", self.vblank("completion", "zsh").stdout, re.M)), flags)
+        self.assertEqual(set(re.findall(r"' -l (\S+)", self.vblank("completion", "fish").stdout)), flags)
+        self.vblank("completion", "csh", status=2)
+        script = self.vblank("completion", "bash").stdout
+
+        def complete(*words):
+            ask = 'COMP_WORDS=(vblank "$@") COMP_CWORD=$#; _vblank; echo "${COMPREPLY[@]}"'
+            return subprocess.run(["bash", "-c", script + ask, "bash", *words], capture_output=True, text=True, check=True).stdout.split()
+
+        commands = set(re.findall(r"^  vblank \[?([a-z]+)", self.vblank("--help").stdout, re.M))
+        self.assertEqual(set(complete("")), commands)
+        self.assertEqual({flag[2:] for command in commands for flag in complete(command, "--")}, flags | {"help"})
+        self.assertEqual(complete("run", "--region", "=", "p") + complete("call", "step_b") + complete("run", "--rom", ""), ["pal", "step_back"])
+
+    def test_windows_paths_under_wsl(self):
+        self.environment["WSL_DISTRO_NAME"] = "Debian"
+        for path in "Q:\\No such\\game.sfc", "q:/No such/game.sfc":
+            self.assertIn(" /mnt/q/No such/game.sfc", self.vblank("run", path, status=1).stderr)
+        for host in "wsl$", "wsl.localhost":
+            path = f"\\\\{host}\\Debian" + str(self.folder / "last.png").replace("/", "\\")
+            self.assertEqual(self.results_of("--rom", DEMO, "take_screenshot", json.dumps({"path": path}))[0]["path"], str(self.folder / "last.png"))
+        del self.environment["WSL_DISTRO_NAME"]
+        self.assertNotIn("/mnt/q", self.vblank("run", "Q:\\game.sfc", status=1).stderr)
 
     def test_wrong_usage_exits_with_2(self):
         for words in ("fly", "--tools=some", "--tools", "--verbose=1", "--frames=1", "--history-mb=-1", "--", "-", "run",
