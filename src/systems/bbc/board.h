@@ -215,6 +215,9 @@ static inline const floppy_t *disc_floppy(const bbc_t *board) {
 bool disc_busy(const bbc_t *board);
 bool disc_wants_nmi(const bbc_t *board);
 
+/* basic.c */
+extern const basic_service_t bbc_basic;
+
 /* roms.c */
 extern const firmware_t bbc_b_firmware[], bbc_master_firmware[], bbc_mos35_firmware[], bbc_compact_firmware[];
 bool bbc_is_sideways_rom(image_t image);

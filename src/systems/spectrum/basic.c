@@ -3,8 +3,11 @@
 #include "systems/spectrum/board.h"
 
 enum {
+    SYSVAR_LAST_K = 0x5C08,
+    SYSVAR_ERR_NR = 0x5C3A,
     SYSVAR_ERR_SP = 0x5C3D,
     SYSVAR_MODE = 0x5C41,
+    SYSVAR_PPC = 0x5C45,
     SYSVAR_E_PPC = 0x5C49,
     SYSVAR_VARS = 0x5C4B,
     SYSVAR_PROG = 0x5C53,
@@ -22,6 +25,7 @@ enum {
     USUAL_GRAPHICS_SIZE = 168,
     ROOM_TO_RUN = 256, /* for the machine stack and the command */
     END_MARK = 0x80,
+    NO_ERROR = 0xFF,
     EDITOR_STACK_DEPTH = 32,
 };
 
@@ -40,18 +44,39 @@ static bool edits_command(const spectrum_t *board) {
     return distance < EDITOR_STACK_DEPTH && !(spectrum_peek(board, SYSVAR_FLAGX) & FLAGX_INPUT);
 }
 
+/* PPC is the line that is running, and 0 until one has. */
+static bool has_run_a_line(const spectrum_t *board) {
+    return board->z80.iff1 && spectrum_peek(board, SYSVAR_ERR_NR) == NO_ERROR &&
+           spectrum_peek_word(board, SYSVAR_PPC) && spectrum_basic_rom_paged(board);
+}
+
+/* Under a report the 128K's editor forgets any key first, with RES 5,(HL); the next one brings a fresh line. */
+static bool shows_report(const spectrum_t *board) {
+    static const char wait[] = "\xCB\xAE\xCB\x6E";
+    return spectrum_code_is(board, board->z80.pc - 2, wait, 4) || spectrum_code_is(board, board->z80.pc - 4, wait, 4);
+}
+
+/* OpenSE's "Scroll?" watches LAST_K for ENTER or SPACE, in a loop of its own. */
+static bool asks_to_scroll(const spectrum_t *board) {
+    for (int back = 0; board->spells_keywords && board->z80.hl == SYSVAR_LAST_K && back < 8; back++)
+        if (spectrum_code_is(board, board->z80.pc - back, "\x7E\xFE\x0D\x28", 4)) return true;
+    return false;
+}
+
 static basic_status_t status(const machine_t *machine) {
     const spectrum_t *board = spectrum_seen(machine);
     if (board->has_cartridge) return BASIC_ABSENT;
     keyboard_readiness_t readiness = spectrum_readiness(machine);
-    if (board->autostart.script || readiness == KEYBOARD_BUSY) return BASIC_STARTING;
-    if (readiness == KEYBOARD_PROGRAM) return BASIC_RUNNING;
     key_wait_t wait = spectrum_key_wait(board);
+    if (asks_to_scroll(board)) return BASIC_AWAITING_INPUT;
+    if (board->autostart.script) return BASIC_STARTING;
+    if (readiness == KEYBOARD_BUSY) return !wait && has_run_a_line(board) ? BASIC_RUNNING : BASIC_STARTING;
+    if (readiness == KEYBOARD_PROGRAM) return BASIC_RUNNING;
     if (wait != WAITING_IN_128_EDITOR || !spectrum_has_paging(board))
         return wait && edits_command(board) ? BASIC_AT_PROMPT : BASIC_AWAITING_INPUT;
     uint8_t flags = editor_byte(board, EDITOR_FLAGS);
     if (flags & SHOWS_MENU) return BASIC_AT_MENU;
-    bool clean = editor_byte(board, EDITOR_MODE) == MODE_EDITOR && !(flags & LINE_ALTERED);
+    bool clean = editor_byte(board, EDITOR_MODE) == MODE_EDITOR && (!(flags & LINE_ALTERED) || shows_report(board));
     return clean ? BASIC_AT_PROMPT : BASIC_AWAITING_INPUT;
 }
 
