@@ -47,8 +47,10 @@ static bool on_hit(void *context, const hit_t *hit) {
     } else if ((hit->access->traits & ACCESS_DUMMY) && memory->bytes) {
         return false;
     }
-    for (unsigned i = 0; i < hit_size(hit); i++)
+    for (unsigned i = 0; i < hit_size(hit); i++) {
         add_one(tally_for(counters, memory, place_offset(hit->place) + i, kind), machine->cycle & CYCLE_MASK);
+        if (i) add_one(tally_for(counters, memory, place_offset(hit->place) + i, kind + COUNT_KINDS), 0);
+    }
     return false;
 }
 
@@ -63,7 +65,7 @@ void access_counters_time_jumped(access_counters_t *counters) {
 
 void access_counters_clear(access_counters_t *counters) {
     for (int memory = 0; memory < MACHINE_MAX_MEMORIES; memory++) {
-        for (int kind = 0; kind < COUNT_KINDS; kind++) {
+        for (int kind = 0; kind < TALLY_KINDS; kind++) {
             struct tally **blocks = counters->blocks[memory][kind];
             for (size_t i = 0; blocks && i < counters->block_count[memory]; i++) free(blocks[i]);
             free(blocks);
@@ -82,13 +84,15 @@ access_count_t access_counters_at(const access_counters_t *counters, place_t pla
     return block ? unpack(block[place % BLOCK_SIZE]) : (access_count_t){0};
 }
 
-static void add_byte(const access_counters_t *counters, place_t place, access_summary_t *summary) {
+static void add_byte(const access_counters_t *counters, place_t place, bool first, access_summary_t *summary) {
     bool touched = false;
     for (int kind = 0; kind < COUNT_KINDS; kind++) {
         access_count_t byte = access_counters_at(counters, place, kind);
         if (!byte.count) continue;
         touched = true;
-        summary->totals[kind] += byte.count;
+        /* A wide access counts once, at its first byte inside the range. */
+        summary->totals[kind] +=
+            byte.count - (first ? 0 : access_counters_at(counters, place, kind + COUNT_KINDS).count);
         summary->first_cycle = MIN(summary->first_cycle, byte.first_cycle);
         summary->last_cycle = MAX(summary->last_cycle, byte.last_cycle);
         summary->executed_bytes += kind == COUNT_EXECUTE;
@@ -104,7 +108,7 @@ access_summary_t access_counters_sum(const access_counters_t *counters, place_t 
     for (place_t place = first; place - first < length; place++) {
         if (block_of(counters, place, COUNT_EXECUTE) || block_of(counters, place, COUNT_READ) ||
             block_of(counters, place, COUNT_WRITE))
-            add_byte(counters, place, &summary);
+            add_byte(counters, place, place == first, &summary);
         else
             place |= BLOCK_SIZE - 1;
     }

@@ -5,9 +5,12 @@
 
 typedef enum { COUNT_EXECUTE, COUNT_READ, COUNT_WRITE, COUNT_KINDS } count_kind_t;
 
+/* After a kind's tallies come those of the accesses among them that began at a lower byte. */
+enum { TALLY_KINDS = 2 * COUNT_KINDS };
+
 /* A zeroed one has counted nothing. It serves any machine of one game. */
 typedef struct {
-    struct tally **blocks[MACHINE_MAX_MEMORIES][COUNT_KINDS];
+    struct tally **blocks[MACHINE_MAX_MEMORIES][TALLY_KINDS];
     size_t block_count[MACHINE_MAX_MEMORIES];
     uint64_t counted[MACHINE_MAX_PROCESSORS]; /* 1 + the count of each processor's latest instruction */
 } access_counters_t;

@@ -43,8 +43,10 @@ ALWAYS_INLINE int64_t combine(evaluation_t *run, node_kind_t kind, int64_t left,
     case NODE_OR: return left | right;
     case NODE_XOR: return left ^ right;
     case NODE_AND: return left & right;
-    case NODE_EQUAL: return left == right || (UNLIKELY((uint32_t)left == (uint32_t)right) && is_same_pointer(run, left, right));
-    case NODE_UNEQUAL: return left != right && !(UNLIKELY((uint32_t)left == (uint32_t)right) && is_same_pointer(run, left, right));
+    case NODE_EQUAL:
+        return left == right || (UNLIKELY((uint32_t)left == (uint32_t)right) && is_same_pointer(run, left, right));
+    case NODE_UNEQUAL:
+        return left != right && !(UNLIKELY((uint32_t)left == (uint32_t)right) && is_same_pointer(run, left, right));
     case NODE_LESS: return left < right;
     case NODE_AT_MOST: return left <= right;
     case NODE_GREATER: return left > right;

@@ -38,6 +38,11 @@ static json_t *get_emulator_state(call_t *call) {
 
 typedef LIST(action_t) changes_t;
 
+/* A 64-bit register as replies give it. */
+static bool parse_all_digits(const char *text, uint64_t *value) {
+    return text && strlen(text) == 18 && text_starts_with(text, "0x") && text_parse_digits(text + 2, 16, 16, value);
+}
+
 static bool read_value(call_t *call, const char *name, json_t *given, const processor_t *cpu, uint64_t *value) {
     int64_t number = json_is_boolean(given) ? json_is_true(given) : json_integer_value(given);
     const char *text = json_string_value(given);
@@ -74,13 +79,13 @@ static bool plan_register(call_t *call, const processor_t *cpu, const char *name
                              name) ||
                no_such_register(call, cpu, name);
     uint64_t value;
-    if (!read_value(call, name, given, cpu, &value)) return false;
+    bool in_full = parse_all_digits(json_string_value(given), &value);
+    if (!in_full && !read_value(call, name, given, cpu, &value)) return false;
     bool whole_address =
         value > 0xFFFF || (json_is_string(given) && !text_parse_number(json_string_value(given), &(int64_t){0}));
     if (text_has_word("pc", name) && whole_address) index = cpu->model->pc;
     unsigned bits = cpu->model->registers[index].bits;
     /* A 64-bit MIPS keeps its pointers sign-extended; only all 16 digits say otherwise. */
-    bool in_full = json_string_length(given) >= 16 && text_parse_number(json_string_value(given), &(int64_t){0});
     if (bits == 64 && value >> 30 == 2 && !in_full) value = (uint64_t)(int32_t)value;
     if (bits == 32 && in_full && value == (uint64_t)(int32_t)value) value = (uint32_t)value;
     if (bits < 64 && value >> bits)

@@ -141,7 +141,7 @@ typedef struct {
 } n64_pad_t;
 
 extern const state_field_t n64_pad_fields[];
-/* Before each run and in each catch_up, since the input changes only between those. */
+/* Before a poll, and once time has passed in a run: the input changes only between runs, and is no part of the hash. */
 void n64_pads_notice_input(n64_t *board);
 unsigned n64_pad_answer(n64_t *board, unsigned port, joybus_message_t *message);
 void n64_pak_format(uint8_t pak[N64_PAK_SIZE], unsigned port);

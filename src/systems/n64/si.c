@@ -63,6 +63,7 @@ static void exchange(n64_t *board, unsigned channel, uint8_t *frame) {
 static unsigned run_commands(n64_t *board) {
     uint8_t *ram = board->si.ram->bytes;
     unsigned count = 0;
+    n64_pads_notice_input(board);
     for (unsigned at = 0, channel = 0; at < COMMAND && channel <= CARTRIDGE_CHANNEL && ram[at] != END_OF_COMMANDS;) {
         if (ram[at] == PADDING || ram[at] == SKIP_CHANNEL || ram[at] == RESET_CHANNEL) {
             channel += ram[at++] != PADDING;

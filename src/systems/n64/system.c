@@ -136,8 +136,8 @@ static uint64_t next_alarm(const n64_t *board) {
 
 static void run(machine_t *machine) {
     n64_t *board = n64_of(machine);
+    uint64_t first_cycle = machine->cycle;
     n64_sp_catch_up(board);
-    n64_pads_notice_input(board);
     while (machine->cycle < machine->until && !board->frame_ended) {
         uint64_t before = machine->cycle;
         machine->deadline = MIN(next_alarm(board), machine->until);
@@ -145,7 +145,9 @@ static void run(machine_t *machine) {
             vr4300_run_plain(&board->cpu);
         else
             vr4300_run_cached(&board->cpu);
-        if (machine->cycle != before) ring_alarms(board);
+        if (machine->cycle == before) continue;
+        if (before == first_cycle) n64_pads_notice_input(board);
+        ring_alarms(board);
     }
     if (!board->frame_ended) return;
     board->frame_ended = false;
@@ -157,7 +159,6 @@ static void run(machine_t *machine) {
 static void catch_up(machine_t *machine) {
     n64_sp_catch_up(n64_of(machine));
     n64_ai_catch_up(n64_of(machine));
-    n64_pads_notice_input(n64_of(machine));
 }
 
 static bool restored(machine_t *machine) {
