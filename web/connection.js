@@ -5,7 +5,7 @@
  * @typedef {{addressHex: string, text: string, byteCode: string, label?: string, comment?: string,
  *            current?: boolean}} CodeRow
  * @typedef {{id: number, kind: string, name?: string, text?: string, label?: string, expression?: string,
- *            addressHex?: string, value?: number, problem?: string}} Note
+ *            addressHex?: string, absType?: string, absOffset?: number, value?: number, problem?: string}} Note
  * @typedef {{model: string, values: [string, string][], flags: ?string, label: ?string}} Registers
  * @typedef {{frame: number, source: string, text: string}} LogLine
  * @typedef {{slot: string, system: string, game: string, title: ?string, activity: "running" | "driven" | "paused",

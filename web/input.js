@@ -14,9 +14,9 @@ const GAMEPAD_BUTTONS = ["b", "a", "y", "x", "l", "r", "z", "z", "select", "star
  * @type {Record<string, string[]>}
  */
 const KEY_NAMES = {
-    " ": ["space"], Control: ["ctrl", "symbol"], Enter: ["enter", "return"], Backspace: ["backspace", "delete"],
+    " ": ["space"], Control: ["ctrl", "symbol"], Alt: ["symbol"], Tab: ["tab", "extend"], Home: ["edit"], Insert: ["graphics"],
     ArrowLeft: ["left"], ArrowUp: ["up"], ArrowDown: ["down"], ArrowRight: ["right"],
-    End: ["copy"], F10: ["f0"], Pause: ["break"],
+    Pause: ["break"],
 };
 const FULL_TILT = 100;
 const DEAD_ZONE = 0.15;
@@ -84,6 +84,7 @@ class PlayerInput {
         if (gamepad) {
             const [x = 0, y = 0, cameraX = 0, cameraY = 0] = gamepad.axes;
             gamepad.buttons.forEach(({ pressed }, index) => pressed && buttons.add(GAMEPAD_BUTTONS[index] ?? ""));
+            if (machine.hasKeyboard && (buttons.has("a") || buttons.has("b"))) buttons.add("fire");
             const leaning = machine.hasStick
                 ? { cam_left: -cameraX, cam_right: cameraX, cam_up: -cameraY, cam_down: cameraY }
                 : { left: -x, right: x, up: -y, down: y };

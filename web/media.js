@@ -33,6 +33,7 @@ class Monitor {
         const width = picture.width * (shape < 0.8 ? 2 : 1);
         const height = picture.height * (shape > 1.9 ? 2 : 1);
         if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
+        this.canvas.classList.toggle("fine", width > 400);
         const context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
         context.imageSmoothingEnabled = false;
         context.drawImage(picture, 0, 0, width, height);

@@ -32,7 +32,8 @@ function showCode(rows) {
 
 /** @param {Note} note */
 function noteRow(note) {
-    const name = note.name ?? note.expression ?? note.label ?? note.addressHex ?? "";
+    const address = note.addressHex?.replace("0x", "$");
+    const name = note.name ?? note.expression ?? note.label ?? address ?? "";
     const row = element("li", "");
     row.title = note.problem ?? note.text ?? name;
     row.dataset.id = String(note.id);
@@ -40,10 +41,9 @@ function noteRow(note) {
         const hex = note.value === undefined || note.value < 0 ? "" : `$${note.value.toString(16).toUpperCase()}`;
         const value = element("span", note.problem ? "bad" : "good", String(note.value ?? "?"));
         row.append(element("span", "wide", name), element("span", "faint", hex), value);
-    } else if (note.addressHex) {
-        const address = note.label ?? note.addressHex;
-        const link = Object.assign(element("button", "wide", note.name ?? note.text ?? name), { value: address });
-        row.append(link, element("span", "faint", note.addressHex.replace("0x", "$")));
+    } else if (address) {
+        const link = Object.assign(element("button", "wide", note.name ?? note.text ?? name), { value: row.dataset.id });
+        row.append(link, element("span", "faint", address));
     } else {
         row.append(element("span", "wide faint", note.text ?? name));
     }

@@ -34,7 +34,7 @@ class Viewer {
             "step-over": () => this.call("step_instruction", { over: true }),
             "step-out": () => this.call("step_instruction", { out: true }),
             sound: () => this.speaker.turn(!this.speaker.on),
-            follow: () => this.showAddress(null),
+            follow: () => this.showCodeAt(null),
         };
         for (const [id, click] of Object.entries(clicks)) byId(id).addEventListener("click", click);
         // After the mouse has been used, Enter and the arrows are for the game again.
@@ -86,7 +86,7 @@ class Viewer {
         } else if (letter === "H") {
             this.input.page = news.page;
             this.calls.clear();
-            this.showAddress(null);
+            this.showCodeAt(null);
             if (!news.shows) this.showNothing("No game", "No game is loaded. One appears here when load_rom is called.", "");
         } else if (letter === "S") {
             this.slotCount = news.length;
@@ -130,7 +130,7 @@ class Viewer {
         this.showTimeline();
         showPad(machine);
         showRegisters(machine.registers, before?.activity === "paused" ? before.registers : null);
-        if (this.followsPc) this.showAddress(null);
+        if (this.followsPc) this.showCodeAt(null);
         showNotes(machine.notes);
         showLog(machine.log);
     }
@@ -143,12 +143,13 @@ class Viewer {
         setText("last", String(last));
     }
 
-    /** @param {?string} address Null follows the program counter. */
-    async showAddress(address) {
-        const rows = address ? (await this.call("get_disassembly", { address, rowCount: 60 }))?.rows : this.machine?.code;
+    /** @param {?Note} bookmark Null follows the program counter. */
+    async showCodeAt(bookmark) {
+        const place = { address: bookmark?.absOffset ?? bookmark?.addressHex, type: bookmark?.absType, rowCount: 60 };
+        const rows = bookmark ? (await this.call("get_disassembly", place))?.rows : this.machine?.code;
         if (!rows) return;
-        this.followsPc = byId("follow").hidden = !address;
-        setText("routine", address ?? this.machine?.registers.label ?? "");
+        this.followsPc = byId("follow").hidden = !bookmark;
+        setText("routine", (bookmark ?? this.machine?.registers)?.label ?? "");
         showCode(rows);
     }
 
@@ -171,7 +172,7 @@ class Viewer {
     /** @param {MouseEvent} event */
     clickNote(event) {
         const button = /** @type {HTMLElement} */ (event.target).closest("button");
-        if (button?.value) void this.showAddress(button.value);
+        if (button?.value) void this.showCodeAt(this.machine?.notes.find(({ id }) => id === +button.value) ?? null);
         else if (button) void this.call("edit_notes", { remove: [button.closest("li")?.dataset.id] });
     }
 

@@ -18,15 +18,20 @@ viewer_t *viewer_create(scheduler_t *scheduler) {
     server_t *server = viewer->server = scheduler->server;
     viewer->scheduler = scheduler;
     pthread_rwlock_init(&viewer->pages_lock, NULL);
-    server->observe = viewer_observe_call;
     server->session.frame_shown = viewer_frame_shown;
-    server->observer = server->session.audience = viewer;
+    server->session.audience = viewer;
+    pthread_mutex_lock(&server->lock);
+    server->observe = viewer_observe_call;
+    server->observer = viewer;
+    pthread_mutex_unlock(&server->lock);
     return viewer;
 }
 
 void viewer_free(viewer_t *viewer) {
     if (!viewer) return;
+    pthread_mutex_lock(&viewer->server->lock);
     viewer->server->observe = NULL;
+    pthread_mutex_unlock(&viewer->server->lock);
     /* A machine that runs by itself may still be telling of its last watched frame. */
     slot_t *slots[MOST_SLOTS];
     for (size_t i = session_all_slots(&viewer->server->session, slots); i-- > 0;) {

@@ -8,7 +8,7 @@
 
 typedef struct viewer viewer_t;
 
-/* Both while no call is running. Freeing takes NULL too. */
+/* Freeing takes NULL too, and comes after the listener has closed. */
 viewer_t *viewer_create(scheduler_t *scheduler);
 void viewer_free(viewer_t *viewer);
 

@@ -35,8 +35,12 @@ static json_t *describe_registers(const debugger_t *debugger, const processor_t 
     for (size_t i = 0; i < cpu->model->register_count; i++) {
         const cpu_register_t *row = &cpu->model->registers[i];
         if (!(row->traits & REGISTER_SHOWN)) continue;
+        uint64_t value = cpu->model->get(cpu->core, (int)i);
+        /* Most programs for a 64-bit CPU use half of each register, and the other half only repeats the sign. */
+        bool halved = row->bits == 64 && (uint64_t)(int32_t)value == value;
         char digits[20];
-        snprintf(digits, sizeof digits, "%0*" PRIX64, MIN(16, (row->bits + 3) / 4), cpu->model->get(cpu->core, (int)i));
+        snprintf(digits, sizeof digits, "%0*" PRIX64, halved ? 8 : MIN(16, (row->bits + 3) / 4),
+                 halved ? (uint32_t)value : value);
         json_array_append_new(rows, json_pack("[ss]", row->name, digits));
     }
     json_t *registers =

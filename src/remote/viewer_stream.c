@@ -23,6 +23,7 @@ typedef struct {
     json_t *sent_report, *sent_slots;
     picture_t sent_picture;
     uint64_t seen_calls;
+    int64_t next_look_ns;
     SpeexResamplerState *resampler;
     double resampler_rate;
 } stream_t;
@@ -87,10 +88,10 @@ static void look_if_idle(stream_t *stream) {
     if (slot->game && !(slot->partner && slot->partner->running)) {
         while (viewer_apply_input(page)) continue;
         int64_t now_ns = clock_now_ns();
-        if (now_ns >= page->next_picture_ns) {
+        if (now_ns >= stream->next_look_ns) {
             leave_report(stream->viewer->server, page, false);
             leave_picture(page);
-            page->next_picture_ns = now_ns + MAX(LOOK_INTERVAL_NS / 2, (clock_now_ns() - now_ns) * 4);
+            stream->next_look_ns = now_ns + MAX(LOOK_INTERVAL_NS / 2, (clock_now_ns() - now_ns) * 2);
         }
     }
     pthread_mutex_unlock(lock);

@@ -3,8 +3,9 @@ import json
 import shutil
 import socket
 import subprocess
+import unittest
 
-from harness import ROMS, Picture, ServerTest
+from harness import BBC_FIRMWARE, ROMS, Picture, ServerTest
 from http_harness import CLIENTS, HttpClient, HttpTest, is_sanitized, need_node
 
 DEMO = "builtin:nes-demo"
@@ -59,6 +60,24 @@ class Routes(HttpTest):
         self.assertEqual(self.call("get_input")["buttons"], ["a", "left"])
         page.reader.close()
         self.wait_until(lambda: self.call("get_input")["buttons"] == ["a"])
+
+    @unittest.skipUnless(BBC_FIRMWARE.is_dir(), "scripts/install-packages test gets the BBC's firmware")
+    def test_keys_reach_a_computer_by_name_and_by_character(self):
+        self.restart("--viewer", f"--firmware-dir={BBC_FIRMWARE}")
+        self.call("load_rom", system="bbc-b")
+        self.advance(150)
+        page = Page(self, self.port)
+        self.call("resume")
+        for held in ({"keys": ["p"]}, {"character": ord(".")}, {"keys": ["6"]}, {"character": ord("*")}, {"keys": ["7"]}, {"keys": ["enter"]}):
+            page.hold(**held), page.hold()
+        self.wait_until(lambda: "42" in self.call("read_screen_text")["text"].split())
+
+    def test_a_stick_moves_the_sprite(self):
+        self.call("load_rom", path="builtin:n64-demo")
+        self.advance(30)
+        start, page = self.byte("player_x"), Page(self, self.port)
+        page.hold(axes=[10**12, 0])
+        self.wait_until(lambda: self.advance(1) and self.byte("player_x") > start)
 
     def test_a_page_that_reads_nothing_delays_nobody(self):
         self.call("load_rom", path=DEMO)
