@@ -32,9 +32,12 @@ checks.writeFileSandbox = emu.mcp.writeFile("inside.bin", "x") == true and not e
 emu.mcp.onReport(function()
   local size = emu.getScreenSize()
   checks.screenBuffer = size.width > 0 and #emu.getScreenBuffer() == size.width * size.height
+  -- A program that runs from RAM has only read its ROM.
+  local place = emu.convertAddress(emu.getState()["cpu.pc"])
+  local wanted = place and place.memType ~= emu.memType.prgRom and 3 or 1
   checks.cdl = false
   for _, flags in pairs(emu.getCdlData(emu.memType.prgRom)) do
-    checks.cdl = flags & 1 == 1
+    checks.cdl = flags & wanted ~= 0
     if checks.cdl then
       break
     end

@@ -160,6 +160,10 @@ hook_t breakpoint_hook(const breakpoint_t *breakpoint, const machine_t *machine)
         .processor = breakpoint->processor,
         .halts = breakpoint->spec.action == BREAKPOINT_BREAK,
     };
+    /* Bytes that two processors reach are watched for both, unless one was named. */
+    if (hook.memory && !breakpoint->spec.processor && !(hook.kinds & ~FLAGS_WATCH) &&
+        breakpoint->spec.action != BREAKPOINT_RESPOND)
+        hook.processor = ANY_PROCESSOR;
     if (!breakpoint->hears_restart) return hook;
     const processor_t *cpu = &machine->processors[breakpoint->processor];
     hook.kinds |= HOOK_EXECUTE;

@@ -96,8 +96,11 @@ void symbol_add_in_memory(symbol_reader_t *reader, label_t label, const memory_t
                     (unsigned long long)memory->size);
         return;
     }
-    label.processor = memory->processor;
     label.place = machine_place(memory, (uint32_t)offset);
+    /* Two processors may reach one memory, and the label's address is that of one of them. */
+    const bus_t *bus = reader->machine->processors[label.processor].bus;
+    if (memory->bus || label.address > bus->address_mask || bus_place(bus, label.address) != label.place)
+        label.processor = memory->processor;
     if (memory->bus == reader->machine->processors[memory->processor].bus || label.place == PLACE_NONE)
         label.address = (uint32_t)offset;
     if (keep_label(reader, label)) reader->report->unmapped += label.place == PLACE_NONE;

@@ -99,10 +99,22 @@ static void put_bytes(call_t *call, json_t *reply, const memory_t *memory, size_
     if (sent < length) put_int(reply, "nextStart", (int64_t)(start + sent));
 }
 
+/* ROM is only the default: code that was copied to RAM has its labels there. */
+static bool locate_start(call_t *call, memory_t *memory, location_t *location) {
+    if (call_location(call, call->args, "start", memory, location)) return true;
+    failure_t refusal = call->failure;
+    if (!arg_given(call->args, "type") && call_location(call, call->args, "start", call->machine->memories, location) &&
+        location->names_place && location->place != PLACE_NONE)
+        return true;
+    call->failure = refusal;
+    return false;
+}
+
 static json_t *get_cdl_data(call_t *call) {
     memory_t *memory = call_memory(call, call->args, "type", "prgRom");
     location_t location;
-    if (!memory || !call_location(call, call->args, "start", memory, &location)) return NULL;
+    if (!memory) return NULL;
+    if (!locate_start(call, memory, &location)) return NULL;
     if (arg_given(call->args, "start") && location.place != PLACE_NONE)
         memory = &call->machine->memories[place_memory(location.place)];
     if (!check_logged(call, memory)) return NULL;

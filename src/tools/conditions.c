@@ -1,6 +1,7 @@
 #include "tools/conditions.h"
 
 #include "base/text.h"
+#include "debug/memory_range.h"
 #include "session/replay.h"
 #include "tools/screen_text.h"
 #include "tools/scripting.h"
@@ -13,11 +14,10 @@ static bool need(call_t *call, const json_t *given, const char *key) {
 }
 
 static bool memory_equals(condition_t *condition, machine_t *machine) {
-    uint64_t value = 0;
+    uint8_t bytes[4];
     for (uint32_t i = 0; i < condition->equals.size; i++)
-        value |=
-            (uint64_t)machine_peek(machine, &machine->memories[condition->equals.memory], condition->equals.address + i)
-            << 8 * i;
+        bytes[i] = machine_peek(machine, &machine->memories[condition->equals.memory], condition->equals.address + i);
+    uint64_t value = memory_number(machine, bytes, (int)condition->equals.size, false);
     return !((value ^ condition->equals.value) & condition->equals.mask);
 }
 
@@ -140,7 +140,7 @@ const param_t condition_members[] = {
     {"address", ARG_ADDRESS, .description = "memoryEquals"},
     {"value", ARG_INT, "memoryEquals", .most = UINT32_MAX},
     {"memType", ARG_TEXT, .description = "memoryEquals: default workRam"},
-    {"size", ARG_INT, "memoryEquals: 1 to 4 bytes, little-endian", .least = 1, .most = 4},
+    {"size", ARG_INT, "memoryEquals: 1 to 4 bytes, in the machine's order", .least = 1, .most = 4},
     {"mask", ARG_INT, "memoryEquals", .most = UINT32_MAX},
     {"text", ARG_TEXT,
      .description = "log: part of a new line; text: part of a computer's screen; prompt: the start of the last row "

@@ -123,13 +123,13 @@ static bool bytes_to_write(call_t *call, buffer_t *bytes) {
     return true;
 }
 
-static uint64_t little_endian(const buffer_t *bytes) {
-    return reader_le(&(reader_t){.bytes = bytes->bytes, .size = bytes->size}, bytes->size);
+static int64_t number_of(const call_t *call, const buffer_t *bytes) {
+    return memory_number(call->machine, bytes->bytes, (int)bytes->size, false);
 }
 
-static void put_value(json_t *reply, const buffer_t *bytes) {
-    put_int(reply, "value", (int64_t)little_endian(bytes));
-    put_format(reply, "hex", "0x%0*X", (int)bytes->size * 2, (unsigned)little_endian(bytes));
+static void put_value(const call_t *call, json_t *reply, const buffer_t *bytes) {
+    put_int(reply, "value", number_of(call, bytes));
+    put_format(reply, "hex", "0x%0*X", (int)bytes->size * 2, (unsigned)number_of(call, bytes));
 }
 
 static json_t *write_bytes(call_t *call, const buffer_t *bytes) {
@@ -155,8 +155,8 @@ static json_t *write_bytes(call_t *call, const buffer_t *bytes) {
     json_t *echo = bytes->size <= MOST_ECHOED ? put_json(reply, "bytes", json_array()) : NULL;
     for (size_t i = 0; echo && i < bytes->size; i++) json_array_append_new(echo, json_integer(bytes->bytes[i]));
     if (bytes->size <= 4) {
-        put_value(reply, bytes);
-        put_int(reply, "readBack", (int64_t)little_endian(&now));
+        put_value(call, reply, bytes);
+        put_int(reply, "readBack", number_of(call, &now));
     }
     if (call->machine->rom_edits.count != rom_edits) put_bool(reply, "romPatched", true);
     if (location.place == PLACE_NONE && kind == ACTION_POKE) reply_warn(reply, "Nothing is mapped at this address.");
@@ -176,14 +176,15 @@ static json_t *read_word(call_t *call) {
     if (!locate(call, "address", &location) || !location_check_length(&location, 2, &call->failure)) return NULL;
     buffer_t bytes = read_bytes(call, &location, 2);
     json_t *reply = describe_location(call, &location);
-    put_value(reply, &bytes);
+    put_value(call, reply, &bytes);
     buffer_free(&bytes);
     return reply;
 }
 
 static json_t *write_word(call_t *call) {
-    int64_t value = arg_int(call->args, "value", 0);
-    return write_bytes(call, &(buffer_t){(uint8_t[]){(uint8_t)value, (uint8_t)(value >> 8)}, .size = 2});
+    uint16_t value = arg_int(call->args, "value", 0);
+    if (call->machine->system->big_endian) value = __builtin_bswap16(value);
+    return write_bytes(call, &(buffer_t){(uint8_t *)&value, .size = 2});
 }
 
 static json_t *list_memory_types(call_t *call) {
@@ -247,9 +248,9 @@ static const tool_t tools[] = {
             {"offset", ARG_INT, .description = "Into that file"},
             {"length", ARG_INT, .description = "Of the part of that file"}, TYPE_PARAM, TABLE_PARAM, SIDE_EFFECTS_PARAM,
             CPU_TYPE_PARAM)},
-    {"read_word", TOOL_READ_ONLY, read_word, "Read a 16-bit little-endian word.",
+    {"read_word", TOOL_READ_ONLY, read_word, "Read a 16-bit word, in the machine's byte order.",
      PARAMS(ADDRESS_PARAM, TYPE_PARAM, SIDE_EFFECTS_PARAM, CPU_TYPE_PARAM)},
-    {"write_word", 0, write_word, "Write a 16-bit little-endian word.",
+    {"write_word", 0, write_word, "Write a 16-bit word, in the machine's byte order.",
      PARAMS(ADDRESS_PARAM, {"value", ARG_INT, "0 to 65535", .required = true, .most = 65535}, TYPE_PARAM,
             SIDE_EFFECTS_PARAM, CPU_TYPE_PARAM)},
     {"list_memory_types", TOOL_READ_ONLY, list_memory_types,

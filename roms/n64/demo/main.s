@@ -9,6 +9,7 @@ variable lives
 variable player_x
 variable player_y
 variable frame_counter
+variable vblank_seen
 variable score, 2, 2
 variable high_score, 2, 2
 variable game_over_timer
@@ -56,13 +57,13 @@ routine main_loop
     nop
 end main_loop
 
-# The VR4300 cannot sleep. A division is the slowest thing that it can do, and so keeps traces of the wait short.
+# The VR4300 cannot sleep. A read of the PIF's memory is the slowest thing that it can do, which keeps traces short.
 routine wait_for_vblank
-    lbu $t0, %lo(frame_counter)($gp)
-1:  ddivu $zero, $gp, $gp
-    lbu $t1, %lo(frame_counter)($gp)
-    beq $t0, $t1, 1b
-    ddivu $zero, $gp, $gp
+    sb $zero, %lo(vblank_seen)($gp)
+    lui $t1, PIF
+1:  lbu $t0, %lo(vblank_seen)($gp)
+    beqzl $t0, 1b
+    lw $zero, PIF_COMMAND($t1)
     jr $ra
     nop
 end wait_for_vblank
@@ -86,6 +87,8 @@ routine vblank_handler
     lbu $k0, %lo(frame_counter)($gp)
     addiu $k0, 1
     sb $k0, %lo(frame_counter)($gp)
+    li $k0, 1
+    sb $k0, %lo(vblank_seen)($gp)
     lui $k1, VI
     lw $k0, %lo(finished_buffer)($gp)
     sw $k0, VI_ORIGIN($k1)
@@ -114,12 +117,6 @@ routine announce
     nop
 end announce
 
-routine never_called
-    li $t0, 9999
-    jr $ra
-    sh $t0, %lo(score)($gp)
-end never_called
-
 .include "joybus.inc"
 .include "rules.inc"
 .include "sound.inc"
@@ -128,7 +125,13 @@ end never_called
 .include "draw.inc"
 .include "graphics.inc"
 
-.section .cartridge, "a"
+.section .cartridge, "ax"
+routine never_called
+    li $t0, 9999
+    jr $ra
+    sh $t0, %lo(score)($gp)
+end never_called
+
 .globl game_title, unused_data
 game_title:
     .ascii "VBLANK\0\0"

@@ -113,6 +113,7 @@ const event_kind_t n64_event_kinds[] = {
     [N64_EVENT_INTERRUPT] = {"mi.interrupts", "A part of the RCP raises its interrupt"},
     [N64_EVENT_EXCEPTION] = {"cpu.exceptions", "The VR4300 takes an exception or an interrupt"},
     [N64_EVENT_TLB] = {"cpu.tlb", "Writes to the TLB"},
+    [N64_EVENT_INPUT] = {"input.reads", "A controller reports its buttons and stick"},
     {0},
 };
 

@@ -61,6 +61,7 @@ typedef enum {
     N64_EVENT_INTERRUPT,
     N64_EVENT_EXCEPTION,
     N64_EVENT_TLB,
+    N64_EVENT_INPUT,
 } n64_event_t;
 
 struct n64 {

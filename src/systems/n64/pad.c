@@ -90,7 +90,12 @@ unsigned n64_pad_answer(n64_t *board, unsigned port, joybus_message_t *message) 
         message->reply[0] = 5;
         message->reply[2] = pad->has_pak ? 1 : 2;
         return 3;
-    case READ_BUTTONS: report_buttons(pad, message->reply); return 4;
+    case READ_BUTTONS:
+        report_buttons(pad, message->reply);
+        if (probe_wants_event(&board->machine, N64_EVENT_INPUT))
+            probe_event(&board->machine, N64_EVENT_INPUT, EVENT_NOW, port, n64_word(message->reply),
+                        "port %u reads $%08X", port, n64_word(message->reply));
+        return 4;
     case READ_PAK:
     case WRITE_PAK: return access_pak(board, port, message, message->sent[0] == WRITE_PAK);
     default: return 0;
