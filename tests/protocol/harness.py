@@ -6,6 +6,7 @@ import struct
 import subprocess
 import sys
 import tempfile
+import typing
 import unittest
 import zlib
 from pathlib import Path
@@ -23,6 +24,22 @@ OPENSE = Path("/usr/share/spectrum-roms/opense.rom")
 FURTHER_MODELS = "spectrum-16k spectrum-128k spectrum-plus2 spectrum-plus2a spectrum-plus3 bbc-master bbc-mos35 bbc-compact".split()
 
 
+class Demo(typing.NamedTuple):
+    """Where the demos differ, for the tests that run on all of them."""
+
+    byte_order: str = "little"
+    code: str = "prgRom"  # the memory that the game runs from
+    code_in_rom: str = "lose_life"  # a routine that lies in ROM
+    call_size: int = 3  # with its delay slot
+    register: str = "a"  # one that may be overwritten at any time
+    video: str = "vram"  # a memory that the demo draws into, and where in it
+    video_start: int = 0
+    has_tiles: bool = True
+
+
+DEMO_TRAITS = {"n64": Demo("big", "workRam", "never_called", 8, "t6", "workRam", 0x20000, has_tiles=False)}
+
+
 @functools.cache
 def systems():
     """The system table, as list_systems gives it."""
@@ -38,10 +55,15 @@ def on_every_system(test, left_out=FURTHER_MODELS):
             if system["name"] in left_out:
                 continue
             with self.subTest(system=system["name"]):
+                self.demo = DEMO_TRAITS.get(system["name"], Demo())
                 self.call("load_rom", path=system["demo"])
                 test(self, system["name"])
 
     return run
+
+
+def on_every_system_with_tiles(test):
+    return on_every_system(test, FURTHER_MODELS + [name for name, demo in DEMO_TRAITS.items() if not demo.has_tiles])
 
 
 def on_every_model(test):
@@ -93,6 +115,7 @@ class ServerTest(unittest.TestCase):
     """Each test has a scratch `folder` (the server's working directory and home) with `results` inside it."""
 
     flags = ()
+    demo = Demo()
 
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
@@ -133,6 +156,14 @@ class ServerTest(unittest.TestCase):
 
     def byte(self, address, **arguments):
         return self.read(address, **arguments)[0]
+
+    def word(self, value):
+        """Its two bytes, as the demo's machine stores them."""
+        return value.to_bytes(2, self.demo.byte_order)
+
+    def video_range(self, length):
+        """For a breakpoint."""
+        return {"memType": self.demo.video, "startAddress": self.demo.video_start, "endAddress": self.demo.video_start + length - 1}
 
     def address_of(self, label):
         return self.call("evaluate", expressions=[label])["values"][0]

@@ -29,8 +29,8 @@ class EverySystem(BreakpointTest):
         self.set({"callbackType": "write", "startAddress": "lives"})
         hit = self.call("advance_frame", frames=300)["break"]
         self.assertEqual((hit["oldValue"], hit["value"], hit["label"], hit["source"]), (3, 2, "lives", "cpu"))
-        self.assertRegex(hit["pcLabel"], r"^lose_life(\+3)?$")
-        self.assertIn("DEC", hit["disassembly"])
+        self.assertRegex(hit["pcLabel"], r"^lose_life\+8$" if system == "n64" else r"^lose_life(\+3)?$")
+        self.assertIn("SB T0," if system == "n64" else "DEC", hit["disassembly"])
         self.assertEqual([frame["targetLabel"] for frame in hit["callstack"]], ["lose_life", "check_collisions"])
         self.assertEqual(self.byte("lives"), 2)
 
@@ -55,7 +55,7 @@ class EverySystem(BreakpointTest):
 
     @on_every_system
     def test_video_memory_is_watched_behind_its_ports(self, system):
-        self.set({"callbackType": "write", "memType": "vram", "startAddress": 0, "endAddress": "$1FFF"})
+        self.set({"callbackType": "write", **self.video_range(0x2000)})
         hit = self.call("advance_frame", frames=30)["break"]
         self.call("step_instruction")
         self.assertEqual(self.byte(hit["absOffset"], type=hit["absType"]), hit["value"])
@@ -83,9 +83,11 @@ class EverySystem(BreakpointTest):
         self.refused("no_caller", "step_instruction", out=True)
         self.run_to("main_loop")
         stepped = self.call("step_instruction", over=True)
-        self.assertEqual((self.pc(stepped), len(stepped["pcs"])), (self.address_of("main_loop") + 3, 1))
+        self.assertEqual((self.pc(stepped), len(stepped["pcs"])), (self.address_of("main_loop") + self.demo.call_size, 1))
         self.assertGreater(stepped["instructionsExecuted"], 10)
         self.run_to("main_loop")
+        if system == "n64":  # the delay slot comes first
+            self.assertEqual(self.pc(self.call("step_instruction")), self.address_of("main_loop") + 4)
         self.assertEqual(self.pc(self.call("step_instruction")), self.address_of("wait_for_vblank"))
 
     @on_every_system
@@ -109,7 +111,7 @@ class EverySystem(BreakpointTest):
     @on_every_system
     def test_evaluate(self, system):
         self.advance(40)
-        self.call("write_memory", address="score", hex="34 12")
+        self.call("write_memory", address="score", hex=self.word(0x1234).hex())
         values = self.call("evaluate", expressions=["[lives]", "{score} + 1", "frame", "1 / 0", "-%101 * $10"])["values"]
         self.assertEqual(values, [3, 0x1235, 40, 0, -80])
         error = self.refused("invalid_condition", "evaluate", expressions=["1", "[livs]"])

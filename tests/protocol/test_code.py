@@ -12,17 +12,21 @@ class Disassembly(ServerTest):
 
     @on_every_system
     def test_code_that_has_not_run_has_labels_and_bytes(self, system):
+        if system == "n64":  # the code has yet to be copied to RAM
+            self.run_to("start")
+        size = 4 if system == "n64" else 3
         reply = self.call("get_disassembly", address="main_loop", rowCount=8)
         first = reply["rows"][0]
         self.assertEqual((first["label"], first["executed"]), ("main_loop", False))
-        self.assertRegex(first["text"], "^(JSR|CALL) wait_for_vblank$")
-        self.assertEqual(bytes.fromhex(first["byteCode"]), self.read("main_loop", 3))
+        self.assertRegex(first["text"], "^JAL wait_for_vblank$" if system == "n64" else "^(JSR|CALL) wait_for_vblank$")
+        self.assertEqual(bytes.fromhex(first["byteCode"]), self.read("main_loop", size))
         self.advance(40)
         self.assertTrue(self.call("get_disassembly", address="main_loop")["rows"][0]["executed"])
         longer = self.texts(address="main_loop", rowCount=10)
         self.assertEqual(self.texts(address=reply["nextAddress"], rowCount=2), longer[8:])
-        self.assertEqual(self.texts(address="main_loop+6", rowsBefore=2, rowCount=4), longer[:4])
-        self.assertEqual(self.texts(address=first["prgOffset"], type="prgRom", rowCount=4), longer[:4])
+        self.assertEqual(self.texts(address=f"main_loop+{2 * size}", rowsBefore=2, rowCount=4), longer[:4])
+        offset = first["prgOffset" if self.demo.code == "prgRom" else "wramOffset"]
+        self.assertEqual(self.texts(address=offset, type=self.demo.code, rowCount=4), longer[:4])
 
     def test_register_widths_come_from_the_log_the_flow_or_the_user(self):
         self.call("load_rom", path="builtin:snes-demo")

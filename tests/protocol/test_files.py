@@ -10,7 +10,7 @@ import zlib
 
 from harness import ROMS, ServerTest, on_every_system
 
-DEMOS = {rom.stem.removesuffix("-demo"): rom for rom in ROMS.glob("*-demo.*") if rom.suffix not in (".sym", ".o") and rom.stem.count("-") == 1}
+DEMOS = {rom.stem.removesuffix("-demo"): rom for rom in ROMS.glob("*-demo.*") if rom.suffix not in (".sym", ".o", ".elf") and rom.stem.count("-") == 1}
 SNES = (ROMS / "snes-demo.sfc").read_bytes()
 
 

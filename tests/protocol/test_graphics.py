@@ -1,7 +1,8 @@
 """Sprites, tilemaps, palettes and devices, in figures and as pictures."""
+import functools
 import json
 
-from harness import Picture, ServerTest, on_every_system
+from harness import Picture, ServerTest, on_every_system, on_every_system_with_tiles
 
 CLEAR, MARK = 0x48485A, 0xFF00FE
 GRAYS = {1: [0, 255], 2: [0, 85, 170, 255], 4: [17 * i for i in range(16)], 8: list(range(256))}
@@ -16,7 +17,7 @@ class GraphicsTest(ServerTest):
         reply, png = self.client.call_for_picture("view_graphics", **arguments)
         return reply["legend"], Picture(png)
 
-    @on_every_system
+    @on_every_system_with_tiles
     def test_the_players_sprite_follows_the_pad(self, system):
         self.advance(40)
         before = self.call("get_oam")
@@ -30,7 +31,7 @@ class GraphicsTest(ServerTest):
         raw = self.call("get_oam", decoded=False)
         self.assertEqual(bytes.fromhex(raw["hex"]), self.read(0, raw["length"], type=raw["memoryType"]))
 
-    @on_every_system
+    @on_every_system_with_tiles
     def test_a_sprite_looks_as_it_does_on_the_screen(self, system):
         self.advance(40)
         legend, sprite = self.view(kind="sprite", index=0)
@@ -42,7 +43,7 @@ class GraphicsTest(ServerTest):
         colours = self.call("get_palette_info", first=legend["paletteIndex"], count=16)["colors"]
         self.assertLessEqual(sprite.colours() - {CLEAR}, {int(colour["rgb888"], 16) for colour in colours})
 
-    @on_every_system
+    @on_every_system_with_tiles
     def test_the_sprite_sheet_holds_each_sprite_where_its_legend_says(self, system):
         self.advance(40)
         legend, sheet = self.view(kind="sprites", onlyOnScreen=True, columns=2)
@@ -52,7 +53,7 @@ class GraphicsTest(ServerTest):
         self.assertEqual([sheet.pixel(left + x, top + y) for x, y in points(sprite)], [sprite.pixel(*at) for at in points(sprite)])
         self.assertEqual(self.view(kind="sprites")[0]["count"], self.call("get_oam", count=1)["spriteCount"])
 
-    @on_every_system
+    @on_every_system_with_tiles
     def test_the_palette_picture_and_rows_agree(self, system):
         self.advance(40)
         legend, picture = self.view(kind="palette", scale=2)
@@ -62,7 +63,7 @@ class GraphicsTest(ServerTest):
         self.assertEqual([colour & 0xFFFFFF for colour in info["rgbPalette"]], [int(row["rgb888"], 16) for row in rows])
         self.assertGreater(len(picture.colours()), 4)
 
-    @on_every_system
+    @on_every_system_with_tiles
     def test_the_tilemap_legend_leads_to_the_entry_under_a_pixel(self, system):
         self.advance(45)
         legend, before = self.view(kind="tilemap", at={"x": 150, "y": 100})
@@ -82,7 +83,7 @@ class GraphicsTest(ServerTest):
             looks.add(tuple(after.pixel(*at) for at in cell))
         self.assertGreater(len(looks), 1)
 
-    @on_every_system
+    @on_every_system_with_tiles
     def test_the_visible_window_is_marked_on_request(self, system):
         self.advance(45)
         legend, marked = self.view(kind="tilemap", markVisible=True)
@@ -113,7 +114,7 @@ class GraphicsTest(ServerTest):
         font = self.view(type="workRam", address=0x4000, format="1bpp", tileHeight=12, index=1, count=1)[1]
         self.assertEqual((font.height, [font.pixel(x, 11) & 1 for x in range(8)]), (12, [0, 0, 0, 1, 0, 1, 1, 1]))
 
-    @on_every_system
+    @on_every_system_with_tiles
     def test_tiles_take_the_machines_format_and_a_chosen_palette(self, system):
         self.advance(40)
         sprite = self.call("get_oam", count=1)["sprites"][0]
@@ -161,9 +162,12 @@ class GraphicsTest(ServerTest):
             self.assertGreater(len(self.call("get_device_state", device=device["name"].upper())), 2)
         video = self.call("get_ppu_state")
         self.assertLessEqual((video.get("ppu") or video["registers"]).keys(), self.call("get_device_state", device="video").keys())
+        look = self.view if self.demo.has_tiles else functools.partial(self.refused, "unsupported", "view_graphics")
         for kind in "tiles", "tilemap", "sprite", "sprites", "palette":
-            self.view(kind=kind)
-        self.view(type="cpu", address=0x2000, count=1024)
+            look(kind=kind)
+        look(type="cpu", address=0x2000, count=1024)
+        for tool in () if self.demo.has_tiles else ("get_oam", "get_palette_info", "get_tilemap_size"):
+            self.refused("unsupported", tool)
         self.assertEqual(self.state_hash(), before)
 
     def test_bad_input(self):

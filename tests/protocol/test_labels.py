@@ -72,12 +72,13 @@ class Labels(ServerTest):
     @on_every_system
     def test_every_way_to_name_a_byte_agrees(self, _):
         self.advance(5)
-        label = self.label("lose_life")
+        name = self.demo.code_in_rom
+        label = self.label(name)
         offset = label["address"]
-        rows = self.call("resolve_addresses", addresses=[label["cpuAddress"], label["cpu"], {"prgOffset": offset}, {"offset": offset + 1}, {"label": "lose_life"}, "absent"])["results"]
+        rows = self.call("resolve_addresses", addresses=[label["cpuAddress"], label["cpu"], {"prgOffset": offset}, {"offset": offset + 1}, {"label": name}, "absent"])["results"]
         self.assertEqual(rows.pop()["error"]["code"], "unknown_label")
         self.assertEqual([(row["label"], row["labelOffset"], row["exact"], row["prgOffset"] - offset) for row in rows],
-                         [("lose_life", step, not step, step) for step in (0, 0, 0, 1, 0)])  # fmt: skip
+                         [(name, step, not step, step) for step in (0, 0, 0, 1, 0)])  # fmt: skip
         self.assertEqual(self.call("get_prg_rom_offset", address=label["cpuAddress"]), f"0x{offset:X} ({offset})")
         self.assertEqual(self.call("get_prg_rom_offset", address=self.label("lives")["cpuAddress"]), "-1")
         self.assertEqual(self.call("get_chr_rom_offset", address=0), "-1")

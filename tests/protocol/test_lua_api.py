@@ -13,8 +13,9 @@ class Memory(LuaTest):
             return {emu.read(0x3F0, ram), emu.read(0x3F1, ram, true), emu.read16(0x3F2, ram, true), emu.read32(0x3F0, ram),
                     emu.readWord(seen.address, emu.memType.cpuDebug), emu.convertAddress(seen.address).address,
                     string.char(get("game_title")), emu.getLabelAddress("nothing") == nil, emu.getMemorySize(emu.memType.gbaPrgRom)}"""
-        self.assertEqual(self.value(code), [1, -128, -2, 0xFFFE8001, 0x1234, 0x3F4, "V", True, 0])
-        self.assertEqual(self.read(0x3F4, 2, type="workRam"), b"\x34\x12")
+        parts = [1, -128, -2] if self.demo.byte_order == "little" else [0xFF, -2, -0x7FFF]
+        self.assertEqual(self.value(code), [*parts, 0xFFFE8001, 0x1234, 0x3F4, "V", True, 0])
+        self.assertEqual(self.read(0x3F4, 2, type="workRam"), self.word(0x1234))
 
     def test_bad_arguments_are_named(self):
         self.fails("emu.read(0, emu.memType.snesWorkram)", "emu.memType")
@@ -44,6 +45,8 @@ class Memory(LuaTest):
                 emu.mcp.result{log[at("main_loop").address] & 1, log[at("never_called").address],
                     emu.getAccessCounters(place.memType, emu.counterType.writeCount)[place.address]}
             end)"""
+        if self.demo.code != "prgRom":  # all that is logged of the cartridge is that it was read
+            code = code.replace('log[at("main_loop").address] & 1', 'log[at("game_title").address] >> 1')
         self.assertEqual(self.value(code, 5), [1, 0, 5])
 
 
@@ -108,9 +111,9 @@ class Control(LuaTest):
             emu.setState(state)
             state = emu.getState()
             return {state["cpu.a"], state.frameCount, state.masterClock, state.region, state["ppu.scanline"], state["cpu.pc"]}"""
-        result, now = self.value(code), self.call("get_emulator_state")
+        result, now = self.value(code.replace("cpu.a", f"cpu.{self.demo.register}")), self.call("get_emulator_state")
         self.assertEqual(result, [0x42, 40, now["cycle"], "Ntsc", now["timing"]["scanline"], now["cpu"]["pc"]])
-        self.assertEqual(now["cpu"]["a"], 0x42)
+        self.assertEqual(now["cpu"][self.demo.register], "0x0000000000000042" if system == "n64" else 0x42)
 
     def test_video_fields(self):
         self.assertEqual(self.value('emu.setState{["ppu.layers[1].hscroll"] = 77} return emu.getState()["ppu.layers[1].hscroll"]'), 77)

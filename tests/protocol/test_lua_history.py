@@ -48,6 +48,7 @@ class History(LuaTest):
         for name, code in SCRIPTS.items():
             with self.subTest(name):
                 self.call("load_rom", path=f"builtin:{system}-demo")
+                code = code.replace("cpu.a", f"cpu.{self.demo.register}").replace("memType.vram", f"memType.{self.demo.video}")
                 self.walk(code, 24)
 
     def test_on_the_sound_processor(self):

@@ -157,7 +157,8 @@ class Library(LuaTest):
                 wait = function(m) if m:elapsed() == 10 then kit.stopPulse() m:go("rest") end end,
                 rest = function(m) if m:elapsed() == 3 then kit.finish(facts) end end}}"""
         reply = self.run_lua(code, 100, includes=["mesen_kit"])
-        self.assertEqual((reply["framesAdvanced"], reply["result"]), (14, [0x8201, -126, False, 0x3F0]))
+        facts = [0x8201, -126] if self.demo.byte_order == "little" else [0x8003, 3]
+        self.assertEqual((reply["framesAdvanced"], reply["result"]), (14, [*facts, False, 0x3F0]))
         self.assertEqual(self.byte("player_x"), x + 10)
 
     def test_a_users_folder(self):

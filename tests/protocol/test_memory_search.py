@@ -65,13 +65,16 @@ class Search(MemoryTest):
         return [match["address"] - SCRATCH for match in matches]
 
     @on_every_system
-    def test_hex_text_and_pointers(self, _):
+    def test_hex_text_and_pointers(self, system):
         self.assertEqual(self.found(hex="DE AD ?? E? 01"), ["unused_data"])
         self.assertIn("game_title", self.found(text="VBLANK", type="prgRom"))
         self.assertIn("game_title", self.found(text="vblank", relative=True))
-        self.assertIn("main_loop+1", self.found(pointerTo="wait_for_vblank"))
         match = self.call("search_memory", hex="DEADBEEF")["matches"][0]
         self.assertEqual(self.read(match["cpuAddressHex"] if ":" in match["cpuAddressHex"] else match["cpuAddress"], 2), b"\xde\xad")
+        if system == "n64":  # a JAL holds no whole address, but the header does
+            self.assertEqual([row["offset"] for row in self.call("search_memory", pointerTo="start", type="prgRom")["matches"]], [8])
+            return
+        self.assertIn("main_loop+1", self.found(pointerTo="wait_for_vblank"))
         self.assertIn("main_loop+1", self.found(pointerTo=self.call("read_word", address="wait_for_vblank")["prgOffset"], pointerType="prgRom"))
 
     def test_long_pointers_through_any_mirror(self):

@@ -32,10 +32,11 @@ class MeterTest(ServerTest):
 
     @on_every_system
     def test_known_counts(self, system):
+        cdl = {} if self.demo.code == "prgRom" else {"cdl": True}  # the default for ROM alone
         self.advance(40)
         self.call("reset_access_counters")
         self.advance(20)
-        reply = self.call("get_access_summary", ranges=[{"label": "update_player"}, {"label": "unused_data", "length": 16}, {"label": "nowhere"}])
+        reply = self.call("get_access_summary", ranges=[{"label": "update_player"}, {"label": "unused_data", "length": 16}, {"label": "nowhere"}], **cdl)
         ran, unused, unknown = reply["rows"]
         self.assertEqual((reply["sinceFrame"], reply["frames"], reply["neverAccessed"], reply["unresolved"]), (40, 20, 1, 1))
         self.assertEqual((ran["execFirstByte"], ran["verdict"], ran["cdlFlags"] & 9), (20, "accessed", 9))
@@ -43,7 +44,7 @@ class MeterTest(ServerTest):
         self.assertIn("nowhere", unknown["error"])
         self.assertEqual(self.count("frame_counter")["write"], 20)
         self.assertLess(ran["firstStamp"], ran["lastStamp"])
-        self.assertEqual((self.count("new_game")["verdict"], self.count("new_game", cdl=False)["verdict"]), ("accessed", "never_accessed"))
+        self.assertEqual((self.count("new_game", **cdl)["verdict"], self.count("new_game", cdl=False)["verdict"]), ("accessed", "never_accessed"))
 
     @on_every_system
     def test_replay_gives_what_live_counting_gives(self, system):

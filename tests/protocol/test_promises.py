@@ -15,11 +15,14 @@ class Promises(ServerTest):
         state = self.call("get_emulator_state", **slot)
         return state["frame"], state["cycle"], state["stateHash"], self.call("take_screenshot", returnImage=False, **slot)["sha1"]
 
+    def video(self):
+        return {"memType": "vram"} if self.demo.video == "vram" else self.video_range(1024)
+
     def random_breakpoints(self, chance):
         processor = chance.choice(self.call("get_rom_info")["cpuTypes"])
         choices = [
             {"callbackType": chance.choice(["exec", "read", "write", "read,write"]), "startAddress": chance.choice(LABELS)},
-            {"callbackType": "write", "memType": "vram", "condition": f"(address & 255) == {chance.randrange(256)}"},
+            {"callbackType": "write", **self.video(), "condition": f"(address & 255) == {chance.randrange(256)}"},
             {"callbackType": "nmi,irq"},
             {"callbackType": "exec", "cpuType": processor, "condition": f"(pc & 15) == {chance.randrange(16)}", "ignoreCount": chance.randrange(300)},
         ]
@@ -57,7 +60,10 @@ class Promises(ServerTest):
             ("get_cdl_statistics", {}),
             ("search_memory", {"hex": "00 ?? 01"}),
         ])
-        self.call(tool, **arguments)
+        if not self.demo.has_tiles and (tool in ("get_oam", "view_graphics") or "layers" in arguments):
+            self.refused("unsupported", tool, **arguments)
+        else:
+            self.call(tool, **arguments)
 
     def run_in_slices(self, chance, end, between):
         frame = self.call("get_timing_info")["frame"]
@@ -107,7 +113,7 @@ class Promises(ServerTest):
         for turn in range(6):
             if turn == 1:
                 self.call("reset")
-                self.call("set_breakpoints", breakpoints=[{"callbackType": "write", "memType": "vram", "ignoreCount": 100}])
+                self.call("set_breakpoints", breakpoints=[{"callbackType": "write", **self.video(), "ignoreCount": 100}])
                 self.assertEqual(self.call("advance_frame", frames=30)["stopReason"], "breakpoint")
             elif turn:
                 self.random_breakpoints(chance)
@@ -129,6 +135,7 @@ class Promises(ServerTest):
         self.call("load_rom", path=foreign["demo"], slot="other")
         self.call("save_state_file", path="foreign.mss")
         self.second_machine(system)
+        last_byte = next(row["size"] for row in self.call("list_memory_types")["memoryTypes"] if "workRam" in row["aliases"]) - 1
         refusals = [
             ("load_rom", {"path": "junk.bin"}),
             ("load_rom", {"path": "missing.rom"}),
@@ -139,7 +146,7 @@ class Promises(ServerTest):
             ("load_state_file", {"path": "foreign.mss"}),
             ("load_state_file", {"path": "foreign.mss", "requireRomMatch": False}),
             ("load_state_file", {"path": "junk.bin"}),
-            ("write_memory", {"type": "workRam", "address": 1, "hex": "00" * 200000}),
+            ("write_memory", {"type": "workRam", "address": max(1, last_byte - 199998), "hex": "00" * 200000}),
             ("write_memory", {"address": "lives", "data": [1, 256]}),
             ("set_cpu_state", {"state": {"cpu": {"a": 1, "nothing": 2}}}),
             ("set_input", {"buttons": ["up", "turbo"], "frames": 3}),
@@ -183,7 +190,8 @@ class Promises(ServerTest):
                 self.assertEqual([reply[key] for key in ("frame", "cycle", "cpu")], [after[key] for key in ("frame", "cycle", "cpu")])
                 self.assertEqual(reply["framesAdvanced"], after["frame"] - before["frame"])
                 self.assertEqual(reply["instructionsExecuted"], self.call("list_breakpoints")["breakpoints"][1]["count"] - counted)
-                self.assertEqual(reply["cpu"]["pcPrgOffset"], self.call("resolve_address", label="update_player")["prgOffset"])
+                in_reply, in_label = ("pcPrgOffset", "prgOffset") if self.demo.code == "prgRom" else ("pcWramOffset", "wram")
+                self.assertEqual(reply["cpu"][in_reply], self.call("resolve_address", label="update_player")[in_label])
             self.call("clear_breakpoints")
             slowly = {} if tool == "take_screenshot" else {"turbo": False}
             before = self.call("get_timing_info")["frame"]

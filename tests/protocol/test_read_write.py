@@ -29,7 +29,7 @@ class EverySystem(ServerTest):
         self.assertNotEqual(self.png("advance_frame", frames=33, screenshot=True), picture)
         self.assertEqual(self.read("game_title", 6), b"BLANKV")
         self.assertEqual(self.call("write_word", address="score", value=0x1234)["readBack"], 0x1234)
-        self.assertEqual((self.call("read_word", address="score")["value"], self.byte("score+1")), (0x1234, 0x12))
+        self.assertEqual((self.call("read_word", address="score")["value"], self.read("score", 2)), (0x1234, self.word(0x1234)))
 
 
 class Snes(ServerTest):

@@ -64,7 +64,7 @@ class Recordings(RecordingTest):
         self.call("load_state_file", path="early.mss")
         self.call("write_memory", address="game_title", hex="41")
         self.call("step_instruction", count=77)
-        self.call("set_cpu_state", state={"a": 5})
+        self.call("set_cpu_state", state={self.demo.register: 5})
         self.advance(3)
         self.call("reset")
         self.advance(2)

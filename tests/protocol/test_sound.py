@@ -9,6 +9,7 @@ SEGA_LEVEL = 1 / 8 * 10 ** (-2 / 20)  # a channel swings over an eighth either w
 LEVELS = {
     "snes": math.hypot(0, 3, 5, 6, 7, 6, 5, 3) / math.sqrt(8) / 8 * 0x30 / 0x80 * (0x7F / 0x80) ** 2,  # BRR sine, volumes
     "nes": (8128 / 15 + 100) / (8128 / 12 + 100) * 1500 / 32768,  # the mixer's curve at volume 12; 15 swings by 1500
+    "n64": 0.5 * 0.5 / math.sqrt(3),  # a triangle of half the range, at half volume
     "sms": SEGA_LEVEL,
     "gg": SEGA_LEVEL,
     "sg1000": SEGA_LEVEL,
@@ -32,7 +33,7 @@ class Sound(ServerTest):
     def test_the_tones_pitch_and_level(self, system):
         self.advance(62)
         self.assertLess(self.record(5)["level"], 0.002)
-        self.call("set_input", buttons=["a" if system in ("snes", "nes") else "1"])
+        self.call("set_input", buttons=["a" if system in ("snes", "nes", "n64") else "1"])
         self.advance(4)
         reply = self.record(24)
         rate, *channels = self.read_wav("a.wav")

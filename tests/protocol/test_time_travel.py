@@ -16,9 +16,9 @@ class Walk(ServerTest):
         elif kind == 5:
             self.call("write_memory", address="game_title", data=[chance.randrange(65, 90)])
         elif kind == 6:
-            self.call("write_memory", type="vram", address=chance.randrange(0x800), data=[chance.randrange(256)])
+            self.call("write_memory", type=self.demo.video, address=self.demo.video_start + chance.randrange(0x800), data=[chance.randrange(256)])
         else:
-            self.call("set_cpu_state", state={"a": chance.randrange(256)})
+            self.call("set_cpu_state", state={self.demo.register: chance.randrange(256)})
 
     def look(self):
         return self.state_hash(), self.read("game_title"), self.call("take_screenshot", returnImage=False)["sha1"]
@@ -162,7 +162,7 @@ class Searches(ServerTest):
 
     @on_every_system
     def test_the_last_writes_agree_with_a_logging_breakpoint(self, system):
-        places = [{"address": "score"}, {"address": "lives"}, {"address": 1, "type": "oam" if system in ("snes", "nes") else "vram"}]
+        places = [{"address": "score"}, {"address": "lives"}, {"address": self.demo.video_start + 1, "type": "oam" if system in ("snes", "nes") else self.demo.video}]
         breakpoints = [{"callbackType": "write", "action": "log", "maxLogged": 9999, "startAddress": place["address"], "memType": place.get("type")} for place in places]
         self.call("set_breakpoints", breakpoints=breakpoints)
         self.call("play_input", sequence=[{"frames": 160}, {"frames": 25, "buttons": ["down"]}])
