@@ -109,7 +109,8 @@ static json_t *load_and_run(call_t *call, const buffer_t *program) {
     basic_status_t status = status_of(call->machine);
     put_bool(reply, "loaded", installed);
     put_int(reply, "programBytes", (int64_t)program->size);
-    put_bool(reply, "finished", installed && runs && reason == STOP_DONE && status <= BASIC_AT_PROMPT);
+    put_bool(reply, "finished",
+             installed && runs && reason == STOP_DONE && (status == BASIC_AT_PROMPT || status == BASIC_AT_MENU));
     put_bool(reply, "waitingForInput", installed && status == BASIC_AWAITING_INPUT);
     put_screen_rows(reply, call->machine, 0, "space");
     if (was_reset) reply_warn(reply, "What was running did not return to BASIC, so the machine was reset.");

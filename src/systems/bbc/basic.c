@@ -21,9 +21,8 @@ enum {
     MOS_BASIC_SLOT = 0x024B,
     MOS_EXEC_HANDLE = 0x0256,
     MOS_LANGUAGE_SLOT = 0x028C,
-    MOS_KEYS_OUT = 0x02D8,
-    MOS_KEYS_IN = 0x02E1,
-    MOS_KEY_BUFFER = 0x0300, /* the two pointers count from here, and run from $E0 to $FF */
+
+    MOS_KEY_BUFFER = 0x0300, /* its two ends count from here, and run from $E0 to $FF */
     MOS_FIRST_KEY = 0xE0,
     OSRDCH = 0xFFE0,
     OSWORD = 0xFFF1,
@@ -56,7 +55,7 @@ static basic_status_t status(const machine_t *machine) {
     bool in_basic = ram[MOS_LANGUAGE_SLOT] == ram[MOS_BASIC_SLOT];
     bool for_command = in_basic && asks_for_line(machine, COMMAND_BUFFER);
     if (!for_command && !asks_for_line(machine, INPUT_BUFFER) && !is_inside(machine, OSRDCH)) return BASIC_RUNNING;
-    if (ram[MOS_KEYS_IN] != ram[MOS_KEYS_OUT] || word_at(ram, MOS_KEYS_DOWN) || ram[MOS_EXEC_HANDLE])
+    if (ram[bbc_keys_in(board)] != ram[bbc_keys_out(board)] || word_at(ram, MOS_KEYS_DOWN) || ram[MOS_EXEC_HANDLE])
         return BASIC_STARTING;
     return for_command ? BASIC_AT_PROMPT : BASIC_AWAITING_INPUT;
 }
@@ -99,9 +98,9 @@ static bool install(const machine_t *machine, image_t program, basic_pokes_t *po
     const unsigned pointers[] = {BASIC_TOP, BASIC_LOMEM, BASIC_VARTOP};
     for (size_t i = 0; i < COUNT_OF(pointers); i++) add_poke(board, pokes, pointers[i], (uint8_t[]){top, top >> 8}, 2);
     add_poke(board, pokes, VARIABLE_LISTS, (uint8_t[VARIABLE_LISTS_SIZE]){0}, VARIABLE_LISTS_SIZE);
-    uint8_t in = ram[MOS_KEYS_IN] | MOS_FIRST_KEY;
+    uint8_t in = ram[bbc_keys_in(board)] | MOS_FIRST_KEY;
     add_poke(board, pokes, MOS_KEY_BUFFER + in, (uint8_t[]){DELETE_LINE}, 1);
-    add_poke(board, pokes, MOS_KEYS_IN, (uint8_t[]){(in + 1) | MOS_FIRST_KEY}, 1);
+    add_poke(board, pokes, bbc_keys_in(board), (uint8_t[]){(in + 1) | MOS_FIRST_KEY}, 1);
     return true;
 }
 

@@ -143,6 +143,10 @@ static inline bool bbc_is_ram_slot(const bbc_t *board, unsigned slot) {
     return board->sideways_ram && slot - BBC_FIRST_RAM_SLOT < BBC_RAM_SLOTS;
 }
 
+/* Where the MOS keeps the two ends of its keyboard buffer. */
+static inline unsigned bbc_keys_out(const bbc_t *board) { return board->model == BBC_MODEL_B ? 0x2D8 : 0x2D7; }
+static inline unsigned bbc_keys_in(const bbc_t *board) { return board->model == BBC_MODEL_B ? 0x2E1 : 0x2E0; }
+
 /* run_6502.c, run_65c12.c */
 void bbc_run_6502(machine_t *machine);
 void bbc_run_65c12(machine_t *machine);

@@ -7,7 +7,7 @@ enum { CTRL = 0x01, CAPS_LOCK = 0x40, SHIFT_LOCK = 0x50, KEY_AT = 0x47, KEY_ZERO
 enum { HOLD_FRAMES = 2, REST_FRAMES = 2 };
 
 /* The MOS's variables (Advanced User Guide, chapter 11). The keyboard buffer's indexes run from $E0 to $FF. */
-enum { IRQ1V_HIGH = 0x205, KEYBOARD_STATUS = 0x25A, BUFFER_OUT = 0x2D8, BUFFER_IN = 0x2E1, BUFFER_SIZE = 32 };
+enum { IRQ1V_HIGH = 0x205, KEYBOARD_STATUS = 0x25A, BUFFER_SIZE = 32 };
 enum { CURRENT_SLOT = 0xF4, LANGUAGE_SLOT = 0x28C };
 enum { CAPS_LOCK_OFF = 0x10, SHIFT_LOCK_OFF = 0x20, SHIFT_REVERSES = 0x80 };
 enum { LONGEST_START_FRAMES = 100 };
@@ -113,7 +113,7 @@ static keyboard_readiness_t readiness(const machine_t *machine) {
     if (!board->has_firmware) return KEYBOARD_PROGRAM;
     if (starting(board) || disc_busy(board)) return KEYBOARD_BUSY;
     if (!(board->system_via.ier & VIA_T1) || ram[IRQ1V_HIGH] < BBC_MOS_START >> 8) return KEYBOARD_PROGRAM;
-    unsigned waiting = (unsigned)(ram[BUFFER_IN] - ram[BUFFER_OUT]) % BUFFER_SIZE;
+    unsigned waiting = (unsigned)(ram[bbc_keys_in(board)] - ram[bbc_keys_out(board)]) % BUFFER_SIZE;
     return waiting + KEYBOARD_MOST_STROKES < BUFFER_SIZE ? KEYBOARD_READY : KEYBOARD_BUSY;
 }
 

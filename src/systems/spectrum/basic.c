@@ -2,6 +2,8 @@
 #include "media/sinclair_basic.h"
 #include "systems/spectrum/board.h"
 
+#include <string.h>
+
 enum {
     SYSVAR_LAST_K = 0x5C08,
     SYSVAR_ERR_NR = 0x5C3A,
@@ -50,10 +52,21 @@ static bool has_run_a_line(const spectrum_t *board) {
            spectrum_peek_word(board, SYSVAR_PPC) && spectrum_basic_rom_paged(board);
 }
 
-/* Under a report the 128K's editor forgets any key first, with RES 5,(HL); the next one brings a fresh line. */
+/* Under a report the 128K's editor waits in a loop that goes on to reset its flags, for a fresh line. */
 static bool shows_report(const spectrum_t *board) {
-    static const char wait[] = "\xCB\xAE\xCB\x6E";
-    return spectrum_code_is(board, board->z80.pc - 2, wait, 4) || spectrum_code_is(board, board->z80.pc - 4, wait, 4);
+    static const char loop[] = "\xCB\x6E\x28\xFC\x21\x0D\xEC";
+    return spectrum_code_is(board, board->z80.pc, loop, 7) || spectrum_code_is(board, board->z80.pc - 2, loop, 7);
+}
+
+/* BASIC is the second item of the first menu, and the first of the editor's own. */
+static int basic_menu_item(const machine_t *machine) {
+    static const uint32_t title[] = {'O', 'p', 't', 'i', 'o', 'n', 's'};
+    screen_text_t screen;
+    spectrum_screen_text.read(machine, 0, &screen);
+    for (int row = 0; row < screen.rows; row++)
+        for (size_t column = 0; column + COUNT_OF(title) <= (size_t)screen.columns; column++)
+            if (!memcmp(&screen.cells[row][column], title, sizeof title)) return 0;
+    return 1;
 }
 
 /* OpenSE's "Scroll?" watches LAST_K for ENTER or SPACE, in a loop of its own. */
@@ -86,7 +99,7 @@ static const char *keys_to_prompt(const machine_t *machine) {
     if (spectrum_key_wait(board) == WAITING_IN_48_BASIC && (spectrum_peek(board, SYSVAR_FLAGX) & FLAGX_INPUT))
         return "shift+6 shift+1 sym+a enter";
     if (status(machine) != BASIC_AT_MENU) return "shift+space";
-    int wanted = editor_byte(board, EDITOR_MODE) == MODE_EDITOR ? 0 : 1, index = editor_byte(board, MENU_INDEX);
+    int wanted = basic_menu_item(machine), index = editor_byte(board, MENU_INDEX);
     return index == wanted ? "enter" : index < wanted ? "shift+6 enter" : "shift+7";
 }
 
