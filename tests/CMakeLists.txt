@@ -33,6 +33,7 @@ if(NOT VBLANK_SANITIZE)
     set(threaded_sources ${sources} ${cli_sources})
     list(FILTER threaded_sources INCLUDE REGEX "/src/(base|session|tools|mcp|remote|cli)/")
     add_executable(vblank_threads EXCLUDE_FROM_ALL ${threaded_sources})
+    set_target_properties(vblank_threads PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # or each file is linted twice
     target_compile_options(vblank_threads PRIVATE -O0 -fsanitize=thread)
     target_include_directories(vblank_threads SYSTEM PRIVATE ${CIVETWEB_HEADERS})
     target_link_libraries(vblank_threads PRIVATE vblank_library -fsanitize=thread)
