@@ -36,8 +36,9 @@ emu.mcp.onReport(function()
   local place = emu.convertAddress(emu.getState()["cpu.pc"])
   local wanted = place and place.memType ~= emu.memType.prgRom and 3 or 1
   checks.cdl = false
-  for _, flags in pairs(emu.getCdlData(emu.memType.prgRom)) do
-    checks.cdl = flags & wanted ~= 0
+  local log = emu.getCdlData(emu.memType.prgRom)
+  for offset = 0, #log do
+    checks.cdl = log[offset] & wanted ~= 0
     if checks.cdl then
       break
     end

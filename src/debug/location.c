@@ -157,6 +157,11 @@ bool location_parse(machine_t *machine, const labels_t *labels, memory_t *memory
     const char *digits = base + (*base == '$');
     if (*digits && banked_address_parse(digits, &banked) == strlen(digits))
         return at_banked(machine, memory, banked, offset, location, failure);
+    /* Replies write virtual addresses as bare hex, and must read back. */
+    uint64_t wide;
+    if (memory->bus && memory->bus->translation && strlen(base) == 8 && !labels_find(labels, base) &&
+        text_parse_digits(base, 8, 16, &wide) && wide >> 31)
+        return at_number(memory, (int64_t)wide + offset, location, failure);
     /* `each` reads as the hex number EAC, but a label of that name comes first. */
     if (!labels_find(labels, base) && text_parse_number(base, &number))
         return llabs(number) > UINT32_MAX ? out_of_range(memory, number, failure)

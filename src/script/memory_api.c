@@ -114,9 +114,46 @@ static int get_label_address(lua_State *lua) {
                         label_address(api_machine(lua), label));
 }
 
+/* A table for each byte of a memory this large would not fit a script's memory, so there only indexing and `#` work. */
+enum { LARGE_MEMORY = 8 << 20 };
+
+/* The upvalues are the count and a string of the values, which may be empty. */
+static int large_list_item(lua_State *lua) {
+    size_t known;
+    const char *bytes = lua_tolstring(lua, lua_upvalueindex(2), &known);
+    int is_index;
+    lua_Integer index = lua_tointegerx(lua, 2, &is_index);
+    if (!is_index || index < 0 || index >= lua_tointeger(lua, lua_upvalueindex(1))) return 0;
+    lua_pushinteger(lua, (size_t)index < known ? (uint8_t)bytes[index] : 0);
+    return 1;
+}
+
+static int large_list_length(lua_State *lua) {
+    lua_pushinteger(lua, lua_tointeger(lua, lua_upvalueindex(1)) - 1);
+    return 1;
+}
+
+/* An empty table whose items, until they are set, are these bytes or else 0. */
+static void push_large_list(lua_State *lua, size_t count, const uint8_t *bytes) {
+    lua_newtable(lua);
+    lua_newtable(lua);
+    lua_pushinteger(lua, (lua_Integer)count);
+    lua_pushlstring(lua, (const char *)bytes, bytes ? count : 0);
+    lua_pushcclosure(lua, large_list_item, 2);
+    lua_setfield(lua, -2, "__index");
+    lua_pushinteger(lua, (lua_Integer)count);
+    lua_pushcclosure(lua, large_list_length, 1);
+    lua_setfield(lua, -2, "__len");
+    lua_setmetatable(lua, -2);
+}
+
 static int get_cdl_data(lua_State *lua) {
     const memory_t *memory = api_memory(lua, 1, NULL);
     luaL_argcheck(lua, memory->log, 1, "an address space or a register has no code/data log; name a ROM or a RAM");
+    if (memory->size >= LARGE_MEMORY) {
+        push_large_list(lua, memory->size, memory->log);
+        return 1;
+    }
     lua_createtable(lua, (int)memory->size - 1, 1);
     for (uint32_t i = 0; memory->log && i < memory->size; i++) {
         lua_pushinteger(lua, memory->log[i]);
@@ -144,12 +181,17 @@ static int get_access_counters(lua_State *lua) {
     static const count_kind_t kinds[] = {COUNT_READ, COUNT_WRITE, COUNT_EXECUTE};
     const memory_t *memory = api_memory(lua, 1, NULL);
     size_t type = api_enum(lua, 2, "counterType");
-    lua_createtable(lua, (int)memory->size - 1, 1);
+    bool large = memory->size >= LARGE_MEMORY && !memory->bus;
+    if (large)
+        push_large_list(lua, memory->size, NULL);
+    else
+        lua_createtable(lua, (int)memory->size - 1, 1);
     const access_counters_t *counters = counters_of(api_host(lua));
     for (uint32_t i = 0; i < memory->size; i++) {
         place_t place = machine_place(memory, i);
         access_count_t count = {0};
         if (place != PLACE_NONE) count = access_counters_at(counters, place, kinds[type % COUNT_OF(kinds)]);
+        if (large && !count.count) continue;
         lua_pushinteger(lua, (lua_Integer)(type < COUNT_OF(kinds) ? count.count : count.last_cycle));
         lua_rawseti(lua, -2, i);
     }

@@ -17,8 +17,8 @@ class CodeLogTest(ServerTest):
     def logged(self, start, length=1, **arguments):
         return base64.b64decode(self.call("get_cdl_data", start=start, length=length, format="bytes_base64", **arguments)["data"])
 
-    def whole_log(self):
-        return self.logged(0, 65536)
+    def whole_log(self, **arguments):
+        return self.logged(0, 65536, **arguments)
 
     @on_every_system
     def test_it_tells_code_from_data_from_what_was_never_used(self, system):
@@ -49,16 +49,17 @@ class CodeLogTest(ServerTest):
 
     @on_every_system
     def test_reset_save_load_and_merge(self, system):
+        where, first = {"type": self.demo.code}, "reset" if self.demo.code == "prgRom" else "start"
         self.advance(40)
-        boot = self.whole_log()
-        self.call("save_cdl", path="boot.cdl")
-        self.assertEqual(self.call("reset_cdl")["statistics"]["codeBytes"], 0)
+        boot = self.whole_log(**where)
+        self.call("save_cdl", path="boot.cdl", **where)
+        self.assertEqual(self.call("reset_cdl", **where)["statistics"]["codeBytes"], 0)
         self.advance(170)
-        self.assertEqual([self.logged(name)[0] & CODE for name in ("reset", "update_player", "lose_life")], [0, 1, 1])
-        self.call("load_cdl", path="boot.cdl", merge=True)
-        self.assertEqual([self.logged(name)[0] & CODE for name in ("reset", "lose_life")], [1, 1])
-        self.call("load_cdl", path="boot.cdl")
-        self.assertEqual(self.whole_log(), boot)
+        self.assertEqual([self.logged(name)[0] & CODE for name in (first, "update_player", "lose_life")], [0, 1, 1])
+        self.call("load_cdl", path="boot.cdl", merge=True, **where)
+        self.assertEqual([self.logged(name)[0] & CODE for name in (first, "lose_life")], [1, 1])
+        self.call("load_cdl", path="boot.cdl", **where)
+        self.assertEqual(self.whole_log(**where), boot)
         self.advance(220)
         self.assertEqual(self.logged("lose_life")[0] & CODE, 1)
 
@@ -70,7 +71,8 @@ class CodeLogTest(ServerTest):
         self.call("write_memory", address="unused_data", data=[self.byte("unused_data") ^ 1])
         self.call("save_cdl", path="game.cdl")
         file = (self.results / "game.cdl").read_bytes()
-        self.assertEqual(file[:9], b"CDLv2" + zlib.crc32(rom).to_bytes(4, "little"))
+        unpadded = rom[: self.call("get_rom_info")["fileSizeBytes"]] if system == "n64" else rom
+        self.assertEqual(file[:9], b"CDLv2" + zlib.crc32(unpadded).to_bytes(4, "little"))
         self.assertEqual((len(file), file[9:65545]), (9 + len(rom), self.whole_log()))
         (self.folder / "bare.cdl").write_bytes(bytes([DATA]) * len(rom))
         self.assertEqual(self.call("load_cdl", path="bare.cdl")["statistics"]["dataBytes"], len(rom))

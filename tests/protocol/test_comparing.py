@@ -25,6 +25,21 @@ class Comparing(ServerTest):
         at = next(at for at in (0, 3) if code[at] in increments)
         self.call("write_memory", slot="twin", address=f"lose_life+{at}", data=[increments[code[at]]])
 
+    def find_a_patch_that_is_copied_to_ram(self):
+        """The N64's: the boot code copies $1000 in the cartridge to $400 in RDRAM."""
+        self.twin()
+        in_ram = self.call("resolve_address", label="lose_life")["wram"] + 6
+        self.call("write_memory", slot="twin", type="prgRom", address=in_ram + 0xC00, hex="0001")  # ADDIU T0,T0,1
+        (changed,) = self.compare(compare="rom")["ranges"]
+        self.assertEqual(changed["offset"], in_ram + 0xC00)
+        first = self.compare()["firstDivergence"]
+        self.assertEqual([(row["label"], row["default"], row["twin"]) for row in first["differences"]], [("lose_life+6", "FF FF", "00 01")])
+        watched = self.compare(watch=[{"address": "lives"}], frames=160, maxDivergences=1)["firstDivergence"]
+        self.assertEqual(watched["differences"], [{"watch": "lives", "default": 2, "twin": 4}])
+        for slot in ("default", "twin"):
+            self.advance(watched["frame"] - 2, slot=slot)
+        self.assertIn(0xFF00FF, self.picture("compare_runs", compare="picture", frames=8).colours())
+
     @on_every_system
     def test_twins_are_identical_and_stay_where_they_are(self, system):
         self.advance(10)
@@ -38,6 +53,8 @@ class Comparing(ServerTest):
 
     @on_every_system
     def test_a_patch_is_found_in_every_way(self, system):
+        if self.demo.code != "prgRom":
+            return self.find_a_patch_that_is_copied_to_ram()
         self.advance(95)
         self.twin()
         self.spare_lives()

@@ -41,12 +41,11 @@ class Memory(LuaTest):
         self.advance(40)
         code = """emu.resetAccessCounters()
             emu.mcp.onReport(function()
-                local log, place = emu.getCdlData(emu.memType.prgRom), at("frame_counter")
-                emu.mcp.result{log[at("main_loop").address] & 1, log[at("never_called").address],
+                local function logged(name) return emu.getCdlData(at(name).memType)[at(name).address] end
+                local place = at("frame_counter")
+                emu.mcp.result{logged("main_loop") & 1, logged("never_called"),
                     emu.getAccessCounters(place.memType, emu.counterType.writeCount)[place.address]}
             end)"""
-        if self.demo.code != "prgRom":  # all that is logged of the cartridge is that it was read
-            code = code.replace('log[at("main_loop").address] & 1', 'log[at("game_title").address] >> 1')
         self.assertEqual(self.value(code, 5), [1, 0, 5])
 
 

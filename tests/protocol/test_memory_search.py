@@ -72,7 +72,7 @@ class Search(MemoryTest):
         match = self.call("search_memory", hex="DEADBEEF")["matches"][0]
         self.assertEqual(self.read(match["cpuAddressHex"] if ":" in match["cpuAddressHex"] else match["cpuAddress"], 2), b"\xde\xad")
         if system == "n64":  # a JAL holds no whole address, but the header does
-            self.assertEqual([row["offset"] for row in self.call("search_memory", pointerTo="start", type="prgRom")["matches"]], [8])
+            self.assertEqual([row["prgOffset"] for row in self.call("search_memory", pointerTo="start", type="prgRom")["matches"]], [8])
             return
         self.assertIn("main_loop+1", self.found(pointerTo="wait_for_vblank"))
         self.assertIn("main_loop+1", self.found(pointerTo=self.call("read_word", address="wait_for_vblank")["prgOffset"], pointerType="prgRom"))

@@ -69,9 +69,12 @@ class MeterTest(ServerTest):
         self.call("set_breakpoints", breakpoints=[
             {"memType": kind["name"], "startAddress": 0, "endAddress": kind["size"] - 1, "callbackType": access, "action": "count"}
             for kind, access in cases])
-        self.advance(25)
+        self.advance(4 if system == "n64" else 25)  # each frame there writes a whole picture
         expected = [row["count"] for row in self.call("get_breakpoint_hits")["counts"]]
-        self.assertEqual([self.call("get_access_summary", type=kind["name"])["rows"][0][access] for kind, access in cases], expected)
+        counts = [self.call("get_access_summary", type=kind["name"])["rows"][0][access] for kind, access in cases]
+        # A wide access is one hit, and counts for each of its bytes.
+        widest = [8 if system == "n64" and access != "exec" else 1 for _, access in cases]
+        self.assertEqual([min(max(count, hits), hits * size) for count, hits, size in zip(counts, expected, widest)], counts)
 
     @on_every_system
     def test_the_profile_adds_up(self, system):
