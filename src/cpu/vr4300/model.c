@@ -170,6 +170,7 @@ static int effective_address(const void *core, const uint8_t bytes[CPU_LONGEST_I
 
 static bool in_delay_slot(const void *core) { return get(core, DELAY_SLOT); }
 
+/* Linkers mark VR4300 programs as MIPS III, which GDB calls mips:4000, and it warns of any other name. */
 static const gdb_registers_t gdb_registers[] = {
     {"org.gnu.gdb.mips.cpu", 64, "int",
      "r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 r13 r14 r15 r16 r17 r18 r19 r20 r21 r22 r23 r24 r25 r26 r27 r28 r29 "
@@ -202,5 +203,5 @@ const cpu_model_t vr4300_model = {
     .effective_address = effective_address,
     .links_calls = true,
     .in_delay_slot = in_delay_slot,
-    .gdb = &(const gdb_architecture_t){"mips:4300", gdb_registers, .traps_before_access = true},
+    .gdb = &(const gdb_architecture_t){"mips:4000", gdb_registers, .traps_before_access = true},
 };
