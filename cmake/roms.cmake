@@ -62,7 +62,7 @@ function(add_mips_rom file source layout)
     set(stem ${ROM_DIR}/${name})
     add_custom_command(
         OUTPUT ${ROM_DIR}/${file} ${stem}.sym ${stem}.elf
-        COMMAND ${MIPS_AS} -g -EB -march=vr4300 -mabi=o64 -G0 --fatal-warnings -I ${here} -I ${folder} ${ARGN}
+        COMMAND ${MIPS_AS} --gdwarf-4 -EB -march=vr4300 -mabi=o64 -G0 --fatal-warnings -I ${here} -I ${folder} ${ARGN}
                 -o ${stem}.o ${here}/${source}
         COMMAND ${MIPS_LD} -EB -T ${here}/${layout} -o ${stem}.elf ${stem}.o
         COMMAND ${MIPS_OBJCOPY} -O binary ${stem}.elf ${ROM_DIR}/${file}

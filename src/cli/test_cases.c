@@ -150,9 +150,12 @@ bool test_cases_read(const char *path, bool updating, test_cases_t *cases) {
     buffer_t text = {0};
     failure_t failure;
     bool sound = file_read_text(path_absolute(path, NULL).text, LARGEST_TEXT_FILE, &text, &failure);
+    if (buffer_text(&text)[strspn(buffer_text(&text), " \t\n")] == '[')
+        sound = FAIL(&failure, "invalid_case",
+                     "%s:1: This is a JSON array. Write one case a line, as jq -c '.[]' does.", path);
     if (!sound) fprintf(stderr, "vblank: %s\n", failure.message);
     size_t number = 0;
-    for (char *rest = (char *)text.bytes, *line; rest && (line = text_next_line(&rest));) {
+    for (char *rest = sound ? (char *)text.bytes : NULL, *line; rest && (line = text_next_line(&rest));) {
         number++;
         line = text_trim(line);
         if (!*line || *line == '#' || text_starts_with(line, "//")) continue;

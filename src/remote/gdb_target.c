@@ -100,10 +100,12 @@ static bool on_step(void *context, const hit_t *hit) {
     return debugger_stop_at(&target->slot->debugger, STOP_DONE, hit, 0);
 }
 
+static bool has_crashed(const slot_t *slot) { return machine_timing(slot->machine).activity[0] == CPU_STOPPED; }
+
 static void begin_run(gdb_target_t *target) {
     slot_t *slot = target->slot;
     processor_t *cpu = cpu_of(target);
-    if (machine_timing(slot->machine).activity[0] == CPU_STOPPED) target->stop.signal = GDB_SIGSEGV;
+    if (has_crashed(slot)) target->stop.signal = GDB_SIGSEGV;
     slot_pause(slot);
     slot->running = true; /* a tool that pauses or moves the machine clears it */
     debugger_leave(&slot->debugger, cpu);
@@ -139,7 +141,7 @@ static int run_slice(gdb_target_t *target) {
     switch (reason) {
     case STOP_DONE: return 0;
     case STOP_PAUSED: return GDB_SIGINT;
-    case STOP_BREAK: return slot->debugger.stop.hit.kind & (HOOK_HALT | HOOK_BRK) ? GDB_SIGSEGV : GDB_SIGTRAP;
+    case STOP_BREAK: return has_crashed(slot) ? GDB_SIGSEGV : GDB_SIGTRAP;
     case STOP_BREAKPOINT:
     case STOP_SCRIPT_DONE: return GDB_SIGTRAP;
     default: return GDB_SIGABRT;

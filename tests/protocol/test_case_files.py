@@ -142,5 +142,7 @@ class Cases(CommandTest):
         done = self.vblank("test", "suite/cases.jsonl", status=2)
         self.assertEqual([int(line.split(":")[2]) for line in done.stderr.splitlines()], [*range(2, 11), 12, 13])
         self.assertEqual(done.stdout, "")
+        self.file.write_text(json.dumps([good], indent=2))
+        self.assertRegex(self.vblank("test", "suite/cases.jsonl", status=2).stderr, "^.*JSON array.*\n$")
         self.file.write_text("\n")
         self.assertIn("no cases", self.vblank("test", "suite/cases.jsonl", status=2).stderr)
