@@ -182,7 +182,7 @@ bus_t *bus_create(machine_t *machine, memory_t *memory, unsigned address_bits, u
     bus->address_mask = (uint32_t)((1ull << address_bits) - 1);
     bus->machine = machine;
     bus->memory = memory;
-    bus->unmapped_flags = alloc_zeroed(page_size(bus));
+    bus->unmapped_flags = alloc_zeroed(page_size(bus) + sizeof(uint64_t)); /* for a wide test at its end */
     bus->pages = alloc_zeroed(page_count(bus) * sizeof *bus->pages);
     for (size_t index = 0; index < page_count(bus); index++)
         bus_unmap(bus, (uint32_t)index << page_bits, page_size(bus));

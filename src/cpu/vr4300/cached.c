@@ -3,6 +3,11 @@
  *
  * Each entry is compared with RAM as it runs, so nobody has to say that code was overwritten. While it runs straight
  * on, pc, the clock and the count of instructions all follow from `at`, the offset in RAM. */
+#ifndef __clang__
+/* Or GCC merges the jumps that end the handlers, and the host can no longer predict them one by one. */
+#pragma GCC optimize("no-gcse", "no-crossjumping")
+#endif
+
 #include "cpu/vr4300/decode.h"
 #include "cpu/vr4300/internal.h"
 
@@ -23,6 +28,12 @@ static NEVER_INLINE int64_t find_in_ram(vr4300_t *cpu, uint64_t address, unsigne
     return mapping->frame + (int64_t)(address % VR4300_PAGE_SIZE);
 }
 
+ALWAYS_INLINE bool any_flagged(const uint8_t *flags, unsigned size, uint8_t wanted) {
+    uint64_t all = 0;
+    memcpy(&all, flags, size);
+    return all & PROBE_EACH_BYTE(wanted);
+}
+
 ALWAYS_INLINE bool leaves_32_bits(int64_t sum) { return sum != (int32_t)sum; }
 
 ALWAYS_INLINE uint64_t load_unit(const uint8_t *bytes, unsigned size) {
@@ -39,15 +50,17 @@ ALWAYS_INLINE void merge_into_unit(uint8_t *bytes, unsigned size, uint64_t value
 
 /* clang-format off */
 #define LABEL_ADDRESS(name) &&run_##name,
-#define OP (*(const vr4300_decoded_t *)((const uint8_t *)decoded + at * 4))
+#define OP (*op)
 #define RS r->gpr[OP.s]
 #define RT r->gpr[OP.t]
 #define IMMEDIATE ((uint64_t)(int64_t)OP.immediate)
+#define NOW (cpu->machine->cycle + cycles - (out_of_time - at) / BYTES_A_CYCLE)
 #define ADDRESS (RS + IMMEDIATE)
 
 #define DISPATCH() do { \
         uint32_t word_bytes; \
         memcpy(&word_bytes, ram + at, 4); \
+        op = (vr4300_decoded_t *)((uint8_t *)decoded + at * 4); \
         if (UNLIKELY(word_bytes != OP.bytes || (flags[at] & PROBE_ON_EXECUTE))) goto check; \
         goto *labels[OP.operation]; \
     } while (0)
@@ -67,17 +80,18 @@ ALWAYS_INLINE void merge_into_unit(uint8_t *bytes, unsigned size, uint64_t value
         DISPATCH(); \
     } while (0)
 
+#define IS_WATCHED(size, write) any_flagged(flags + offset, size, (write) ? PROBE_ON_WRITE : PROBE_ON_READ)
 /* Sets `offset` to the place in RAM. */
 #define LOCATE(address, size, write) do { \
         offset = (address) - KSEG0; \
-        int64_t found = 0; \
         if (UNLIKELY(offset & (beyond_ram | ((size) - 1)))) { \
-            found = find_in_ram(cpu, offset + KSEG0, size, write); \
-            if (found == NOT_IN_RAM) goto run_PLAIN; \
+            int64_t found = find_in_ram(cpu, offset + KSEG0, size, write); \
             offset = found & ~UNCACHED; \
+            if (found == NOT_IN_RAM || IS_WATCHED(size, write)) goto run_PLAIN; \
+            if (!(write) && (found & UNCACHED)) STALL(VR4300_UNCACHED_LOAD_CYCLES); \
+        } else if (UNLIKELY(IS_WATCHED(size, write))) { \
+            goto run_PLAIN; \
         } \
-        if (UNLIKELY(any_flagged(flags + offset, size, (write) ? PROBE_ON_WRITE : PROBE_ON_READ))) goto run_PLAIN; \
-        if (!(write) && UNLIKELY(found & UNCACHED)) STALL(VR4300_UNCACHED_LOAD_CYCLES); \
     } while (0)
 #define LOAD(size, type) do { LOCATE(ADDRESS, size, false); RESULT((uint64_t)(type)load_big_endian(ram + offset, size)); } while (0)
 #define STORE(size, value) do { LOCATE(ADDRESS, size, true); store_big_endian(ram + offset, size, value); NEXT(); } while (0)
@@ -100,6 +114,7 @@ static bool run_threaded(vr4300_t *cpu, int64_t cycles) {
     const uint64_t beyond_ram = ~(cpu->ram->size - 1);
     const place_t ram_place = place_make(cpu->ram->index, 0);
 
+    vr4300_decoded_t *op = decoded;
     int64_t at = 0, end = 0;
     int64_t out_of_time = cycles * BYTES_A_CYCLE; /* the offset at which the time would be up */
     int64_t landed = 0, slot = -1;                /* where the straight run began, and its latest delay slot */
@@ -112,7 +127,7 @@ static bool run_threaded(vr4300_t *cpu, int64_t cycles) {
 
 check:
     if (flags[at] & PROBE_ON_EXECUTE) goto run_PLAIN;
-    { uint32_t bytes; memcpy(&bytes, ram + at, 4); decoded[at / 4] = vr4300_decode(bytes); }
+    { uint32_t bytes; memcpy(&bytes, ram + at, 4); *op = vr4300_decode(bytes); }
     goto *labels[OP.operation];
 
 run_NOP: NEXT();
@@ -155,6 +170,13 @@ run_MULT: multiply_words(r, RS, RT, true); STALL(MULT_CYCLES); NEXT();
 run_MULTU: multiply_words(r, RS, RT, false); STALL(MULT_CYCLES); NEXT();
 run_TEQ: if (RS == RT) goto run_PLAIN; NEXT();
 run_CACHE: if (ADDRESS - KSEG0 >= KSEG_SIZE) goto run_PLAIN; NEXT();
+
+run_MFC0: RESULT(extend32(OP.s == COP0_STATUS ? r->cop0.status : vr4300_count_at(cpu, NOW + VR4300_CYCLES)));
+run_MTC0_STATUS: /* programs mask and unmask interrupts all the time */
+    if (((RT ^ r->cop0.status) & ~(STATUS_IE | CAUSE_INTERRUPTS) & UINT32_MAX) || (RT & STATUS_IE && RT & r->cop0.cause & CAUSE_INTERRUPTS))
+        goto run_PLAIN;
+    r->cop0.status = (uint32_t)(r->cop0.latch = RT);
+    NEXT();
 
 run_J: NEED_SLOT(); target = ((origin + at + 4) & ~UINT64_C(0x0FFFFFFF)) | IMMEDIATE; JUMP(DELAY_JUMP);
 run_JAL:
@@ -269,7 +291,7 @@ land:
 run_PLAIN:
     wants_plain = true;
 leave:
-    cpu->machine->cycle += cycles - (out_of_time - at) / BYTES_A_CYCLE;
+    cpu->machine->cycle = NOW;
     processor->instructions += (uint64_t)(at - landed) / 4;
     if (at != landed) processor->instruction_address = (uint32_t)(origin + at - 4);
     r->pc = origin + at;

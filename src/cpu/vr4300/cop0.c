@@ -2,10 +2,8 @@
 #include "cpu/vr4300/internal.h"
 
 enum { PROCESSOR_REVISION = 0x0B22, CONFIG_FIXED = 0x70066460, CONFIG_WRITABLE = 0x0F00800F, CAUSE_SOFTWARE = 0x300 };
-#define COUNT_PERIOD (UINT64_C(2) << 32)
 
-/* Count goes up every second cycle. */
-static uint32_t count(const vr4300_t *cpu) { return (uint32_t)(cpu->machine->cycle / 2) + cpu->r.cop0.count_offset; }
+static uint32_t count(const vr4300_t *cpu) { return vr4300_count_at(cpu, cpu->machine->cycle); }
 
 static void set_timer(vr4300_t *cpu) {
     machine_t *machine = cpu->machine;

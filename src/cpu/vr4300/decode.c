@@ -41,6 +41,12 @@ static void decode_special(vr4300_decoded_t *decoded, uint32_t word) {
     if (!word) decoded->operation = OP_NOP;
 }
 
+static void decode_cop0(vr4300_decoded_t *decoded, uint32_t word) {
+    unsigned index = decoded->s = mips_rd(word);
+    if (mips_rs(word) == 0 && decoded->d && (index == COP0_STATUS || index == COP0_COUNT)) decoded->operation = OP_MFC0;
+    if (mips_rs(word) == 4 && index == COP0_STATUS) decoded->operation = OP_MTC0_STATUS;
+}
+
 static void decode_cop1(vr4300_decoded_t *decoded, uint32_t word) {
     unsigned format = mips_rs(word);
     decoded->s = mips_rd(word);
@@ -73,6 +79,7 @@ vr4300_decoded_t vr4300_decode(uint32_t bytes) {
     case 1:
         if (decoded.t < 4) make_branch(&decoded, decoded.t & 1 ? OP_BGEZ : OP_BLTZ, decoded.t & 2);
         break;
+    case 16: decode_cop0(&decoded, word); break;
     case 17: decode_cop1(&decoded, word); break;
     default: decode_primary(&decoded, word);
     }

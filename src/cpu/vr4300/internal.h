@@ -73,12 +73,6 @@ ALWAYS_INLINE void store_big_endian(uint8_t *bytes, unsigned size, uint64_t valu
     memcpy(bytes, &swapped, size);
 }
 
-ALWAYS_INLINE bool any_flagged(const uint8_t *flags, unsigned size, uint8_t wanted) {
-    uint64_t all = 0;
-    memcpy(&all, flags, size);
-    return all & PROBE_EACH_BYTE(wanted);
-}
-
 static inline uint64_t low_bytes(unsigned count) { return UINT64_MAX >> (64 - 8 * count); }
 
 /* The result of LWL, LWR, LDL or LDR, which loaded `count` bytes from byte `first` of a unit. */

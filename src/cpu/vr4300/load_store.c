@@ -43,8 +43,9 @@ static uint64_t show_to_probe(vr4300_t *cpu, const span_t *span, uint64_t value,
     uint32_t physical = span->physical + span->first;
     if (physical > bus->physical->address_mask) return value;
     const bus_page_t *page = &bus->physical->pages[physical >> VR4300_PAGE_BITS];
-    if (LIKELY(
-            !any_flagged(page->flags + (physical & page->mask), span->count, traits ? PROBE_ON_WRITE : PROBE_ON_READ)))
+    uint64_t flags;
+    memcpy(&flags, page->flags + (physical & page->mask), sizeof flags);
+    if (LIKELY(!(flags & low_bytes(span->count) & PROBE_EACH_BYTE(traits ? PROBE_ON_WRITE : PROBE_ON_READ))))
         return value;
     vr4300_note_effect(cpu);
     /* The tools' virtual addresses have 32 bits. */
@@ -57,7 +58,8 @@ static uint64_t read_span(vr4300_t *cpu, const span_t *span) {
     uint64_t unit;
     if (span->physical < cpu->ram->size) {
         if (span->uncached) cpu->machine->cycle += VR4300_UNCACHED_LOAD_CYCLES;
-        unit = load_big_endian(cpu->ram->bytes + span->physical, span->unit);
+        unit =
+            load_big_endian(cpu->ram->bytes + (span->physical & -8u), 8) >> 8 * (8 - span->unit - span->physical % 8);
     } else {
         unit = cpu->board->read(cpu, span->physical, span->unit);
     }

@@ -161,6 +161,11 @@ static inline void vr4300_note_steady(vr4300_t *cpu, uint64_t until) {
     cpu->lap.steady_until = MIN(cpu->lap.steady_until, until);
 }
 
+/* Count goes up every second cycle. */
+static inline uint32_t vr4300_count_at(const vr4300_t *cpu, uint64_t cycle) {
+    return (uint32_t)(cycle / 2) + cpu->r.cop0.count_offset;
+}
+
 uint64_t vr4300_read_cop0(const vr4300_t *cpu, unsigned index);
 /* "TLB miss on load" */
 const char *vr4300_exception_name(vr4300_exception_t code);

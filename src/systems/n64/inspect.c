@@ -17,7 +17,7 @@ static void describe_cop0(const machine_t *machine, report_t *report) {
     report_text(report, "lastException", vr4300_exception_name(cop0->cause >> 2 & 31));
     report_format(report, "epc", "0x%016" PRIX64, cop0->epc);
     report_format(report, "badVAddr", "0x%016" PRIX64, cop0->bad_address);
-    report_int(report, "count", (uint32_t)(machine->cycle / 2 + cop0->count_offset));
+    report_int(report, "count", vr4300_count_at(cpu, machine->cycle));
     report_int(report, "compare", cop0->compare);
     report_bool(report, "stopped", cpu->stopped);
 }

@@ -26,6 +26,9 @@ static void run_both(n64_t *plain, n64_t *cached, uint64_t cycles, size_t most_b
 /* Registers 24 to 27 are never written: they point at data through KSEG0, KSEG1 and the TLB, and at code. */
 static uint32_t random_instruction(uint64_t *seed, unsigned index) {
     const mips_opcode_t *opcode = &mips_opcodes[random_below(seed, (uint32_t)mips_opcode_count)];
+    /* Count, and Status with interrupts masked or unmasked while a software interrupt is pending. */
+    if (opcode->match >> 26 == 16 && index % 2)
+        return index % 8 == 1 ? MTC0(20 + index / 8 % 2, 12) : MFC0(1 + index % 7, index % 8 == 3 ? 12 : 9);
     if (!(opcode->cpus & MIPS_VR4300) || opcode->match >> 26 == 16)
         return I_TYPE(ADDIU, 1 + index % 7, index % 8, random_next(seed));
     uint32_t fields = (uint32_t)random_next(seed) & ~R_TYPE(0, 24, 24, 24, 24);
@@ -47,7 +50,7 @@ static void load_random_program(n64_t *board, uint64_t seed) {
     machine_reset(&board->machine);
     /* The handler goes on after the instruction, or after its branch. */
     for (uint32_t vector = 0; vector <= 0x180; vector += 0x80)
-        n64_rig_put(board, vector, WORDS(MFC0(28, 14), I_TYPE(ADDIU, 28, 28, 4), MTC0(28, 14), ERET));
+        n64_rig_put(board, vector, WORDS(MFC0(28, 14), I_TYPE(ADDIU, 28, 28, 4), MTC0(28, 14), MTC0(0, 13), ERET));
     for (unsigned i = 0; i < RANDOM_WORDS; i++)
         n64_rig_put(board, PROGRAM + 4 * i, WORDS(random_instruction(&seed, i)));
     for (unsigned i = 0; i < 16; i++)
@@ -65,6 +68,9 @@ static void load_random_program(n64_t *board, uint64_t seed) {
     r->gpr[VR4300_RA] = r->gpr[27];
     r->fcsr = 1 << 24;
     if (!random_below(&seed, 3)) r->cop0.status ^= random_below(&seed, 4) ? STATUS_FR : STATUS_CU1;
+    r->gpr[20] = r->cop0.status | 0x100;
+    r->gpr[21] = r->cop0.status | STATUS_IE | (seed % 8 ? 0x200 : 0x100);
+    r->cop0.cause = 0x100;
     assert_true(machine_state_changed(&board->machine));
 }
 
