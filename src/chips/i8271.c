@@ -1,4 +1,4 @@
-/* After Intel's 8271 data sheet. The scan commands need DMA, so they read and find nothing. */
+/* The scan commands need DMA, so they read and find nothing. */
 #include "chips/i8271.h"
 
 #include "media/disk_stream.h"

@@ -1,4 +1,4 @@
-/* After NEC's uPD765A data sheet. It does not poll the drives, so a change of their ready lines is not reported. */
+/* After Martin Korth's Sinclair ZX Specifications. It does not poll the drives for changes of their ready lines. */
 #include "chips/upd765.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* After Western Digital's WD177X-00 data sheet and its flow charts. */
+/* After the WD177x chapter of Martin Korth's Sinclair ZX Specifications. */
 #include "chips/wd1770.h"
 
 #include "media/disk_stream.h"

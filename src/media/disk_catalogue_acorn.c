@@ -1,4 +1,4 @@
-/* After the Disc Filing System User Guide and the Master Reference Manual, part one. */
+/* Acorn's DFS, and ADFS with the old free space map. */
 #include "media/disk_catalogue.h"
 
 #include <stdio.h>

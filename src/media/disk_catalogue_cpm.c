@@ -1,4 +1,4 @@
-/* After the Spectrum +3 manual, chapter 8, parts 26 and 27, which cover the CPC's formats too. */
+/* CP/M's directory, in the formats of the +3, the PCW and the CPC. */
 #include "media/disk_catalogue.h"
 
 #include <string.h>

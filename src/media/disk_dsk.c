@@ -1,4 +1,4 @@
-/* After Kevin Thacker's descriptions of the two formats, with Simon Owen's extensions for weak and long sectors. */
+/* Both forms, with the extensions for weak and long sectors. */
 #include "media/disk_dsk.h"
 
 #include <stdio.h>

@@ -49,7 +49,7 @@ class FilingSystems(DiskTest):
         self.call("load_rom", system=system)
         self.advance(100)
 
-    def enter(self, line, frames=250):
+    def enter(self, line, frames=200):
         self.call("type_text", text=line + "\n")
         self.advance(frames)
         return self.call("read_screen_text")["text"]
@@ -118,6 +118,7 @@ class FilingSystems(DiskTest):
             self.call("mount_media", path="game")
             self.assertIn("HELLO", self.enter("*CAT", 100))
             reply = self.call("mount_media", path="game/", boot=True)
+            self.assertLess(reply["framesAdvanced"], 750)
             self.assertIn("far too long.txt", reply["warnings"][0])
             self.assertRegex(self.call("read_screen_text")["text"], r"(?s)@@.*42")
         self.assertEqual(self.names(), ["$.!BOOT", "$.HELLO"])
