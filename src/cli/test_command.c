@@ -156,7 +156,7 @@ static bool print_summary(const suite_t *suite) {
 
 int command_test(server_t *server, const flags_t *flags) {
     (void)server; /* each case has its own */
-    suite_t suite = {.flags = flags};
+    suite_t suite = {.flags = flags, .shard_count = 1};
     int status = EXIT_USAGE;
     if (check_usage(&suite) && choose_cases(&suite)) {
         run_cases(&suite);

@@ -46,6 +46,7 @@ static bool on_log(void *context, const hit_t *hit) {
 
 /* An unused vector holds what an assembler pads with, or leads to nothing that could be code. */
 static bool has_handler(const hit_t *hit) {
+    if (hit->cpu->model->links_calls) return true; /* its vectors are fixed addresses, which the core itself checks */
     uint32_t vector = hit->address & 0xFFFF;
     return vector != 0 && vector != 0xFFFF && hit->place != PLACE_NONE &&
            hit->cpu->machine->memories[place_memory(hit->place)].bytes;

@@ -115,3 +115,11 @@ class Symbols(GdbTest):
             self.assertRegex(done.stderr, r"(?s)address error.*#0 +\w+ in update_player\n#1 +\w+ in main_loop\+.*CPU exception")
         state = self.call("load_rom", path="game.z64", options={"region": "pal", "homebrew": "on", "interpreter": "on"}, saveStatePath="vblank-failures/game.failure.mss")
         self.assertEqual(state["cpu"]["pcLabel"], "update_player")
+
+    def test_a_tlb_miss_that_is_handled_is_no_crash(self):
+        self.call("load_rom", path="game.z64")
+        self.advance(5)
+        self.call("write_memory", address=0x80000000, hex="401a7000 275a0004 409a7000 42000018")  # EPC += 4; ERET
+        self.call("write_memory", address="update_player", hex="8c000000")  # LW ZERO,0(ZERO)
+        self.advance(2)
+        self.assertIn("TLB", self.call("get_log", filter="CPU exception")["entries"][0]["text"])
