@@ -1,7 +1,9 @@
 #include "base/alloc.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void *required(void *block) {
     if (block) return block;
@@ -11,7 +13,22 @@ static void *required(void *block) {
 
 void *alloc_zeroed(size_t size) { return required(calloc(1, size ? size : 1)); }
 
-void *alloc_resize(void *block, size_t size) { return required(realloc(block, size ? size : 1)); }
+/* Snapshots of a large machine are filled at once, and faulting them in by small pages costs more than the copy. */
+static void prefer_huge_pages(uint8_t *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    enum { SMALL_PAGE = 4096, WORTH_IT = 4 << 20 };
+    size_t before = (uintptr_t)block % SMALL_PAGE;
+    if (size >= WORTH_IT) madvise(block - before, size + before, MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
+}
+
+void *alloc_resize(void *block, size_t size) {
+    block = required(realloc(block, size ? size : 1));
+    prefer_huge_pages(block, size);
+    return block;
+}
 
 void *alloc_copy(const void *bytes, size_t size) {
     void *copy = alloc_resize(NULL, size);

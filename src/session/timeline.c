@@ -203,7 +203,7 @@ void timeline_checkpoint(timeline_t *timeline, machine_t *machine, bearings_t be
 
 void timeline_restore(timeline_t *timeline, const checkpoint_t *checkpoint, machine_t *machine, const machine_t *live) {
     size_t size = checkpoint->size;
-    uint8_t *snapshot = alloc_resize(NULL, 2 * size + block_map_size(size));
+    uint8_t *snapshot = timeline->scratch = alloc_resize(timeline->scratch, 2 * size + block_map_size(size));
     const keyframe_t *keyframe = checkpoint->keyframe;
     unpack(checkpoint->delta, checkpoint->delta_size, keyframe ? snapshot + size : snapshot,
            size + block_map_size(size));
@@ -217,7 +217,6 @@ void timeline_restore(timeline_t *timeline, const checkpoint_t *checkpoint, mach
     machine_set_rom_edits(machine, live->rom_edits.items, checkpoint->rom_edit_count);
     machine_set_cheats(machine, checkpoint->cheats, checkpoint->cheat_count);
     machine_restore(machine, checkpoint->classes, snapshot);
-    free(snapshot);
 }
 
 const checkpoint_t *timeline_before_frame(const timeline_t *timeline, uint64_t frames_played) {
