@@ -178,15 +178,24 @@ void probe_log(machine_t *machine, const char *source, const char *format, ...) 
     machine->listener->log(machine->listener_context, source, text);
 }
 
-void probe_watch(memory_t *memory, uint32_t first, uint32_t last, uint8_t flags) {
-    if (flags & FLAG_WATCH_WRITE) memory->machine->writes_watched = true;
-    if (memory->bus) {
-        bus_watch(memory->bus, first, last, flags);
-        return;
-    }
+static void flag_bytes(const memory_t *memory, uint32_t first, uint32_t last, uint8_t flags) {
     uint8_t *bytes = memory->flags;
     size_t end = MIN((uint64_t)last + 1, memory->size);
     for (size_t i = first; i < end; i++) bytes[i] |= flags;
+}
+
+void probe_watch(memory_t *memory, uint32_t first, uint32_t last, uint8_t flags) {
+    if (flags & FLAG_WATCH_WRITE) memory->machine->writes_watched = true;
+    /* Translating a million pages takes longer than flagging whatever they could lead to. */
+    if (memory->bus && memory->bus->translation && last - first > memory->bus->physical->address_mask) {
+        machine_t *machine = memory->machine;
+        for (memory_t *other = machine->memories; other < machine->memories + machine->memory_count; other++)
+            if (!other->bus) flag_bytes(other, 0, UINT32_MAX, flags);
+    } else if (memory->bus) {
+        bus_watch(memory->bus, first, last, flags);
+    } else {
+        flag_bytes(memory, first, last, flags);
+    }
 }
 
 /* Only blocks with a watch are written, so that flags which were never touched take no memory. */
