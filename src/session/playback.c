@@ -88,6 +88,8 @@ void playback_go_to_start(playback_t *playback, machine_t *state) {
     const recording_t *recording = playback->recording;
     machine_t *fresh = game_start_again(playback->game);
     undo_overlays(playback, fresh);
+    /* A computer notices a key that is held at power-on, before the recording could let go of it. */
+    if (fresh->system->keyboard) playback_set_input(playback, 0, (port_input_t){0});
     /* Another build starts at its own reset vector, so only the battery comes from the state. */
     if (state && !(recording->power_on && recording->other_rom)) {
         playback_jump(playback, state);

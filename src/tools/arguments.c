@@ -264,3 +264,8 @@ bool arg_one_of(const json_t *object, const char *names, bool needed, failure_t 
     buffer_free(&listed);
     return right;
 }
+
+json_t *arguments_option_text(const char *name, json_t *given, failure_t *failure) {
+    if (json_is_boolean(given)) return json_string(json_is_true(given) ? "true" : "false");
+    return arguments_check_value(&(param_t){name, .type = ARG_TEXT}, given, failure);
+}

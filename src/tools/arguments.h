@@ -12,6 +12,9 @@ json_t *arguments_check(const tool_t *tool, json_t *given, failure_t *failure);
 /* The same for one value, such as a part of a file. */
 json_t *arguments_check_value(const param_t *param, json_t *given, failure_t *failure);
 
+/* A member of `options` as a new string; true and false are choices too. */
+json_t *arguments_option_text(const char *name, json_t *given, failure_t *failure);
+
 /* For checked objects. */
 
 static inline bool arg_given(const json_t *object, const char *name) { return json_object_get(object, name); }

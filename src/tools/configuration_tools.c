@@ -10,8 +10,7 @@ static bool plan_options(call_t *call, uint8_t *choices) {
     json_t *value;
     json_object_foreach(json_object_get(call->args, "options"), name, value) {
         int option = game_find_option(system, name, &call->failure);
-        json_t *text =
-            option < 0 ? NULL : arguments_check_value(&(param_t){name, .type = ARG_TEXT}, value, &call->failure);
+        json_t *text = option < 0 ? NULL : arguments_option_text(name, value, &call->failure);
         int choice = text ? game_find_choice(system, option, json_string_value(text), &call->failure) : -1;
         json_decref(text);
         if (choice < 0) return false;

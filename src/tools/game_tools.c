@@ -75,9 +75,7 @@ static json_t *gather_options(call_t *call, const game_t *old) {
     const char *name;
     json_t *value;
     json_object_foreach(json_object_get(call->args, "options"), name, value) {
-        json_t *text = json_is_boolean(value)
-                           ? json_string(json_is_true(value) ? "true" : "false")
-                           : arguments_check_value(&(param_t){name, .type = ARG_TEXT}, value, &call->failure);
+        json_t *text = arguments_option_text(name, value, &call->failure);
         if (!text) {
             json_decref(options);
             return NULL;

@@ -9,7 +9,7 @@ typedef enum {
     ARG_INT,
     ARG_NUMBER,
     ARG_BOOL,
-    ARG_TEXT,    /* a number or a boolean is taken as its text */
+    ARG_TEXT,    /* a number is taken as its text */
     ARG_ADDRESS, /* the same; see location.h */
     ARG_LIST,
     ARG_OBJECT,

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#define FRAME_EVENTS "cpu.interrupts ula"
+#define FRAME_EVENTS "cpu.interrupts ula.contention ula.screen ula.border"
 
 enum { MOST_ROWS = 10000, MOST_RANGES = 1000, DEFAULT_TRACE_BYTES = 1 << 30 };
 
