@@ -138,6 +138,7 @@ static void skip_polling(rsp_t *rsp, const rsp_op_t *branch) {
 
 /* Microcode keeps no stack: it returns through any register, to any call that is still open. */
 static void unwind_to(processor_t *cpu, uint32_t return_address) {
+    if (linked_return_quietly(cpu, return_address, 0)) return;
     for (uint32_t depth = cpu->call_depth; depth-- > 0;) {
         if (cpu->calls[depth].return_address != return_address) continue;
         linked_return(cpu, NULL, return_address, 0);
@@ -150,7 +151,11 @@ static void report_call(rsp_t *rsp, uint32_t from) {
     uint32_t return_address = MIPS_RSP_IMEM | ((from + 8) & RSP_PC_MASK);
     /* Nor does it recurse, so an earlier call from here was left without a return. */
     unwind_to(cpu, return_address);
-    linked_call(cpu, CALL_SUBROUTINE, MIPS_RSP_IMEM | from, MIPS_RSP_IMEM | rsp->pc, return_address, 0);
+    place_t imem = cpu->bus->pages[1].place;
+    call_frame_t frame = {MIPS_RSP_IMEM | from, MIPS_RSP_IMEM | rsp->pc, return_address,
+                          imem + from,          imem + rsp->pc,          .kind = CALL_SUBROUTINE};
+    if ((rsp->imem_flags[rsp->pc] & FLAG_NEW_CALL) || !linked_call_quietly(cpu, frame))
+        linked_call(cpu, CALL_SUBROUTINE, frame.from, frame.to, return_address, 0);
 }
 
 ALWAYS_INLINE void arrive(rsp_t *rsp, rsp_jump_t kind, uint32_t from) {
@@ -196,9 +201,13 @@ void rsp_run(rsp_t *rsp) {
         bool single_step = rsp->single_step;
         if (op->straight && !(rsp->jump_kind | cpu->forced_flags | rsp->plain | single_step)) {
             run_straight(rsp, op);
-        } else {
-            step(rsp, op);
-            if (UNLIKELY(single_step)) rsp->halted = true;
+            continue;
         }
+        step(rsp, op);
+        if (UNLIKELY(single_step)) rsp->halted = true;
+        /* A call of its own for the delay slot is easier for the host to predict. */
+        if (op->kind == RSP_OP_BRANCH && rsp->cycle < rsp->limit && !(rsp->halted | cpu->held) &&
+            !probe_wants_instruction(cpu, rsp->imem_flags[rsp->pc]))
+            step(rsp, &rsp->code[rsp->pc / 4]);
     }
 }
