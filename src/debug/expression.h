@@ -30,6 +30,8 @@ expression_t *expression_compile(const char *text, machine_t *machine, const pro
                                  expression_fault_t *fault);
 /* It has no effect on the machine, and does not catch it up. */
 int64_t expression_evaluate(const expression_t *expression, const expression_context_t *context);
+/* How far it is from holding, by the gaps in its comparisons; 0 if it holds. It guides searches. */
+uint64_t expression_distance(const expression_t *expression, const expression_context_t *context);
 /* Whether its value may change with every instruction, or even while the CPU waits, without memory changing. */
 bool expression_reads_registers(const expression_t *expression);
 bool expression_reads_beam(const expression_t *expression);

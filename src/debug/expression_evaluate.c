@@ -109,12 +109,34 @@ static int64_t evaluate_node(evaluation_t *run, const expression_node_t *node) {
     }
 }
 
+static evaluation_t begin(const expression_t *expression, const expression_context_t *context) {
+    return (evaluation_t){.nodes = expression->nodes.items,
+                          .context = context,
+                          .cpu = context->cpu && context->cpu->index == expression->processor
+                                     ? context->cpu
+                                     : &context->machine->processors[expression->processor]};
+}
+
 int64_t expression_evaluate(const expression_t *expression, const expression_context_t *context) {
-    evaluation_t run = {.nodes = expression->nodes.items,
-                        .context = context,
-                        .cpu = context->cpu && context->cpu->index == expression->processor
-                                   ? context->cpu
-                                   : &context->machine->processors[expression->processor]};
+    evaluation_t run = begin(expression, context);
     int64_t value = operand(&run, expression->root);
     return run.divided_by_zero ? 0 : value;
+}
+
+static uint64_t distance_of(evaluation_t *run, uint16_t index) {
+    const expression_node_t *node = &run->nodes[index];
+    if (operand(run, index)) return 0;
+    if (node->kind == NODE_BOTH || node->kind == NODE_EITHER) {
+        uint64_t left = distance_of(run, node->left), right = distance_of(run, node->right);
+        return node->kind == NODE_BOTH ? left + right : MIN(left, right);
+    }
+    if (node->kind < NODE_EQUAL || node->kind > NODE_AT_LEAST) return 1;
+    int64_t left = operand(run, node->left), right = operand(run, node->right);
+    uint64_t gap = (uint64_t)MAX(left, right) - (uint64_t)MIN(left, right);
+    return MIN(gap, UINT32_MAX) + 1;
+}
+
+uint64_t expression_distance(const expression_t *expression, const expression_context_t *context) {
+    evaluation_t run = begin(expression, context);
+    return distance_of(&run, expression->root);
 }

@@ -31,6 +31,7 @@ const tool_category_t tool_categories[] = {
     FAMILY(run_until_tools) \
     FAMILY(input_tools) \
     FAMILY(recording_tools) \
+    FAMILY(input_search_tools) \
     FAMILY(keyboard_tools) \
     FAMILY(screen_text_tools) \
     FAMILY(basic_tools) \
@@ -49,6 +50,8 @@ const tool_category_t tool_categories[] = {
     FAMILY(cpu_tools) \
     FAMILY(breakpoint_tools) \
     FAMILY(code_tools) \
+    FAMILY(xref_tools) \
+    FAMILY(routine_tools) \
     FAMILY(trace_tools) \
     FAMILY(event_tools) \
     FAMILY(label_tools) \

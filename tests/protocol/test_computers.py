@@ -170,7 +170,7 @@ class Basic(ComputerTest):
             '10 TIME=0:PRINT TIME;TIMER,&DEF;"TO"\n20IF A THEN 100 ELSE GOSUB 32767:ON X GOTO 1,300:P.1\n30 DEFPROCPRINT(FOR%):*FX TO\n'
             "40 DATA TO,1\n50 X=FNTO*2:PAGE=HIMEM:ENDING=RND(3)MOD2:REM TO\n"
             if system.startswith("bbc")
-            else '10 PRINT AT 1,2;"TO";CHR$65;BIN 101\n30 IF a<=70000 THEN GOTO 10\n40 LET b2=0.25\n'
+            else '10 PRINT AT 1,2;"TO";CHR$65;BIN 101\n30 IF a<=70000 THEN GOTO 10\n40 LET b2=2E3\n'
         )
         self.call("type_text", text=program)
         self.until("prompt")
