@@ -4,7 +4,6 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 
 from rig import Server, Setup, interleave, print_heading, print_row
@@ -16,16 +15,12 @@ FRAMES_PER_ROUND = 300
 FRAMES_PER_SECOND = 60
 SOFTWARE_RENDERER = ["parallel-n64-gfxplugin=angrylion", "parallel-n64-rspplugin=cxd4"]
 THREADS = ["parallel-n64-angrylion-multithread=off", "parallel-n64-angrylion-multithread=all threads"]
-PAST_THE_TITLE: Segments = [{"buttons": ["start"], "frames": 5}, {"buttons": [], "frames": 60}]
 
 
 def workloads(setup: Setup) -> list[Workload]:
     if not has_corpus():
         return [Workload("n64-demo", "n64", setup.build / "roms/n64-demo.z64", [{"buttons": [], "frames": 60}], True)]
-    games = extract(CASES, setup.scratch / "corpus")
-    with_title = [game for game in games if game.name in ("n64/flappybird", "n64/brew-volley")]
-    started = [replace(game, name=f"{game.name}-started", approach=game.approach + PAST_THE_TITLE) for game in with_title]
-    return sorted(games + started, key=lambda game: game.name)
+    return extract(CASES, setup.scratch / "corpus")
 
 
 def wall_seconds(work: Callable[[], object]) -> float:

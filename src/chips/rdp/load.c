@@ -15,12 +15,17 @@ ALWAYS_INLINE void store_plain(uint8_t *tmem, uint32_t address, unsigned swap, c
 
 /* Red and green, or U and V, go to the lower half; blue and alpha, or Y, to the upper. */
 ALWAYS_INLINE void store_split(uint8_t *tmem, uint32_t address, unsigned swap, const uint8_t *word, bool yuv) {
-    uint8_t *low = tmem + ((address & ~3u) ^ swap) % TMEM_HALF, *high = low + TMEM_HALF;
-    for (unsigned i = 0; i < 4; i++) {
-        unsigned source = yuv ? i * 2 : i / 2 * 4 + i % 2;
-        low[i] = word[source];
-        high[i] = word[source + (yuv ? 1 : 2)];
-    }
+    uint64_t parts;
+    memcpy(&parts, word, sizeof parts);
+    /* Each exchange swaps the middle two of four parts. */
+    uint64_t exchange = yuv ? (parts ^ parts >> 8) & 0x0000FF000000FF00 : 0;
+    parts ^= exchange | exchange << 8;
+    exchange = (parts ^ parts >> 16) & 0xFFFF0000;
+    parts ^= exchange | exchange << 16;
+    uint32_t low = parts, high = parts >> 32;
+    address = ((address & ~3u) ^ swap) % TMEM_HALF;
+    memcpy(tmem + address, &low, sizeof low);
+    memcpy(tmem + TMEM_HALF + address, &high, sizeof high);
 }
 
 typedef struct {
