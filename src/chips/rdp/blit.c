@@ -1,9 +1,9 @@
 /* Fill and copy mode, which write 64 bits a cycle and bypass the combiner and the blender. */
-#include "chips/rdp/primitive.h"
+#include "chips/rdp/pipeline.h"
 #include "chips/rdp/rdram.h"
 #include "chips/rdp/texel_address.h"
 
-enum { LONGEST_SPAN = 1024, STEP_BYTES = 8 };
+enum { STEP_BYTES = 8 };
 
 static uint32_t span_address(rdp_image_t image, const rdp_span_t *span) {
     uint32_t pixel_bytes = rdp_pixel_bytes(image);
@@ -66,7 +66,7 @@ VECTOR_STAGE static void fetch_texels(const rdp_t *rdp, const copy_t *copy, int3
 /* A texel's lowest bit is its write enable. */
 VECTOR_STAGE static void copy_16_bit(const rdp_t *rdp, uint32_t address, uint16_t *texels, size_t count) {
     bool tested = rdp_modes(rdp->other_modes).alpha_compare;
-    int16_t wanted[LONGEST_SPAN];
+    int16_t *wanted = rdp->pipeline->copy_enables;
     FOR_LANES (count) {
         wanted[i] = texels[i] & 1;
         texels[i] = swap_bytes(texels[i]);
@@ -80,7 +80,7 @@ VECTOR_STAGE static void copy_16_bit(const rdp_t *rdp, uint32_t address, uint16_
 static void copy_8_bit(rdp_t *rdp, uint32_t address, const uint16_t *texels, int32_t first, size_t count) {
     rdp_modes_t modes = rdp_modes(rdp->other_modes);
     uint8_t bytes[LONGEST_SPAN];
-    int16_t wanted[LONGEST_SPAN];
+    int16_t *wanted = rdp->pipeline->copy_enables;
     for (size_t i = 0; i < count; i++) {
         uint8_t threshold = modes.random_threshold ? noise_at(rdp->noise++) : rdp_channel(rdp->blend_color, ALPHA);
         bytes[i] = (first + i) % 2 ? texels[i] : texels[i] >> 8;
@@ -100,7 +100,7 @@ uint32_t rdp_copy_span(rdp_t *rdp, const rdp_primitive_t *primitive, const rdp_s
                    .step_shift = image.size == SIZE_16 ? 2 : 3};
     copy.two_pixels_a_texel = image.size == SIZE_8 && (copy.tile.size >= SIZE_16 || rdp_modes(rdp->other_modes).tlut);
     int32_t first = span->x - span->major_x;
-    uint16_t texels[LONGEST_SPAN];
+    uint16_t *texels = rdp->pipeline->copied;
     fetch_texels(rdp, &copy, first, span->count, texels);
     if (image.size == SIZE_16)
         copy_16_bit(rdp, span_address(image, span), texels, span->count);

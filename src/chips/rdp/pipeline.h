@@ -43,7 +43,7 @@ typedef struct rdp_pipeline {
     /* From the rasteriser. */
     plane_t coverage;     /* 0 to FULL_COVERAGE */
     plane_t first_sample; /* the first covered one: its quarter line times 4, plus its quarter pixel */
-    plane_t dither_pattern, noise;
+    plane_t dither_pattern, noise, levels[2];
     wide_plane_t s, t, w, z;
 
     /* On the way to the images. */
@@ -52,6 +52,10 @@ typedef struct rdp_pipeline {
     plane_t in_front, nearer, farther, overflows, written; /* masks */
     wide_plane_t memory_z;
     rdp_stored_t stored_color, stored_depth;
+
+    /* Copy mode borrows room for a span. */
+    uint16_t copied[LONGEST_SPAN];
+    int16_t copy_enables[LONGEST_SPAN];
 
     size_t count, run_count;
     rdp_run_t runs[BATCH_PIXELS];

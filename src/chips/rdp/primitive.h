@@ -18,7 +18,7 @@ typedef struct {
     uint32_t start[STEPPED_COUNT], along_edge[STEPPED_COUNT], per_x[STEPPED_COUNT], per_y[STEPPED_COUNT];
 } rdp_primitive_t;
 
-enum { SUBLINES = 4 };
+enum { SUBLINES = 4, LONGEST_SPAN = 1024 };
 
 typedef struct {
     int32_t x, y, count;

@@ -120,12 +120,12 @@ VECTOR_STAGE static void sample_levels(const rdp_t *rdp, unsigned cycle, plane_t
 void rdp_make_texels(rdp_t *rdp) {
     rdp_pipeline_t *pipeline = rdp->pipeline;
     projected_t projected;
-    plane_t coordinates[AXES], levels[2];
+    plane_t coordinates[AXES];
     project(pipeline, (offset_t){0}, &projected);
     if (pipeline->uses_lod) {
         wide_plane_t lod;
         measure_lod(pipeline, &projected, lod);
-        choose_levels(rdp, lod, levels);
+        choose_levels(rdp, lod, pipeline->levels);
     }
     saturate(pipeline->count, &projected, coordinates);
     for (unsigned kind = 0; kind < TEXEL_KINDS; kind++) {
@@ -135,8 +135,8 @@ void rdp_make_texels(rdp_t *rdp) {
             project(pipeline, offset_along(pipeline, 1), &projected);
             saturate(pipeline->count, &projected, coordinates);
         }
-        if (pipeline->uses_lod && pipeline->modes.lod)
-            sample_levels(rdp, cycle, coordinates, levels[cycle], pipeline->texels[kind]);
+        if (pipeline->modes.lod)
+            sample_levels(rdp, cycle, coordinates, pipeline->levels[cycle], pipeline->texels[kind]);
         else
             rdp_sample(rdp, pipeline->primitive->tile + cycle, cycle, coordinates, pipeline->texels[kind]);
     }

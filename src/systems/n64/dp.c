@@ -239,9 +239,7 @@ void n64_dp_reset(n64_t *board) {
     n64_set_alarm(board, N64_ALARM_DP, N64_NEVER);
 }
 
-bool n64_dp_restored(n64_t *board) {
-    return board->dp.busy_until <= board->machine.cycle + N64_CLOCK;
-}
+bool n64_dp_restored(n64_t *board) { return board->dp.busy_until <= board->machine.cycle + N64_CLOCK; }
 
 void n64_dp_describe(const machine_t *machine, report_t *report) {
     const n64_t *board = n64_seen(machine);

@@ -148,7 +148,7 @@ static void each_z_mode_has_its_test(void **state) {
 
 static void alpha_decides_what_is_drawn(void **state) {
     stand_t *stand = *state;
-    triangle_t fading = {32, .shade = {{255}, {0}, {0}, {0, 16, 0}}};
+    triangle_t fading = {32, .shade = {{255, 0, 0}, {0}, {0}, {0, 16, 0}}};
     command(stand, RDP_SET_BLEND_COLOR, 64);
     draw_with(stand, PLAIN | ALPHA_COMPARE, SHADE);
     triangle(stand, fading);
