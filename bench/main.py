@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import bbc
 import debugger
 import history
 import latency
@@ -20,6 +21,7 @@ SECTIONS = {
     "speed": speed.report,
     "n64": n64.report,
     "spectrum": spectrum.report,
+    "bbc": bbc.report,
     "latency": latency.report,
     "debugger": debugger.report,
     "history": history.report,
