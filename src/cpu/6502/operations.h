@@ -6,10 +6,12 @@
 
 ALWAYS_INLINE void m6502_set_flag(m6502_t *cpu, uint8_t flag, bool on) { cpu->p = (cpu->p & ~flag) | (on ? flag : 0); }
 
+#ifndef M6502_OWN_RESULT
 ALWAYS_INLINE uint8_t m6502_result(m6502_t *cpu, uint8_t value) {
     cpu->p = (cpu->p & ~(M6502_N | M6502_Z)) | (value & M6502_N) | (value ? 0 : M6502_Z);
     return value;
 }
+#endif
 
 ALWAYS_INLINE uint8_t m6502_compare(m6502_t *cpu, uint8_t left, uint8_t right) {
     m6502_set_flag(cpu, M6502_C, left >= right);

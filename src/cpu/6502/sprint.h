@@ -6,7 +6,7 @@
 #include "cpu/6502/m6502.h"
 #include "machine/machine.h"
 
-/* The bus has pages of this size, of which the first two are one block of RAM. */
+/* The bus has pages of this size, of which the first two are one block of RAM. Every page has a place. */
 enum { M6502_SPRINT_PAGE_BITS = 8, M6502_LONGEST_INSTRUCTION = 8 /* cycles */ };
 
 typedef struct {

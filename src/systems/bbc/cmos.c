@@ -22,11 +22,10 @@ const state_field_t eeprom_fields[] = {
     STATE_END,
 };
 
-/* The bytes of OSBYTE 161. The clock starts at midnight on Wednesday, 1 January 1986. */
+/* The bytes of OSBYTE 161. The clock starts at midnight on Saturday, 1 January 2000. */
 void bbc_set_factory_settings(bbc_t *board) {
     static const uint8_t clock[BBC_CMOS_SETTINGS] = {
-        [WEEKDAY] = 4,          [DAY] = 1,     [MONTH] = 1, [YEAR] = 0x86, [CONTROL_A] = 0x20,
-        [CONTROL_B] = HOURS_24, [VALID] = 0x80};
+        [WEEKDAY] = 7, [DAY] = 1, [MONTH] = 1, [YEAR] = 0, [CONTROL_A] = 0x20, [CONTROL_B] = HOURS_24, [VALID] = 0x80};
     bool compact = board->model == BBC_COMPACT;
     const uint8_t settings[] = {
         [1] = 254,                   /* Econet's file server */

@@ -24,6 +24,11 @@ const firmware_t bbc_master_firmware[] = {
                    "b7e85a55f517959912422b02248a03a4d32f6998 96d209441f4cabacf3d4e8e9da68cce918ea923e "
                    "c45fd3c0abdcd32b78d2288addd2a777b19e9a1d 7557e99be10d81c0395df2dc6c2f8e2f95896c29 "
                    "14820174e8ea802f1ae95186285a4592fd519699 909562a77d8c35c18251e69ad0959d27775e2c9b"},
+    {"bbc-mos320.rom", "The same with the year printed as 19xx, as Acorn made it", "eacacbec3892dc4809ad5800e6c8299ff9eb528f", MEGABIT_SIZE,
+     .part_sha1s = "04d5876999f93fc61a18f172b1fbb3b75db733ac cff80460954b3b9f75c83bd6a301c45d24d118a6 "
+                   "b7e85a55f517959912422b02248a03a4d32f6998 96d209441f4cabacf3d4e8e9da68cce918ea923e "
+                   "c45fd3c0abdcd32b78d2288addd2a777b19e9a1d 7557e99be10d81c0395df2dc6c2f8e2f95896c29 "
+                   "14820174e8ea802f1ae95186285a4592fd519699 d990f41a3a0605127083a3cf7a3a676dd30423ef"},
     {0},
 };
 
@@ -50,9 +55,10 @@ const firmware_t bbc_compact_firmware[] = {
 
 /* By row of the system's table. The 128K ROM goes on in slots 9 to 15. */
 static const uint8_t *sockets_of(const system_t *system) {
-    static const uint8_t model_b[] = {MOS_SOCKET, 15, 14, 14}, master[] = {MOS_SOCKET, 9, 10, 11, 12, 13, 14, 15},
-                         compact[] = {MOS_SOCKET, 13, 14, 15};
-    return system == &bbc_b_system ? model_b : system == &bbc_compact_system ? compact : master;
+    static const uint8_t model_b[] = {MOS_SOCKET, 15, 14, 14}, master[] = {MOS_SOCKET, MOS_SOCKET};
+    static const uint8_t mos35[] = {MOS_SOCKET, 9, 10, 11, 12, 13, 14, 15}, compact[] = {MOS_SOCKET, 13, 14, 15};
+    if (system == &bbc_b_system) return model_b;
+    return system == &bbc_master_system ? master : system == &bbc_mos35_system ? mos35 : compact;
 }
 
 /* The MOS's own test: the header points at a zero and "(C)". */

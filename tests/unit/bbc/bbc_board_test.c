@@ -172,6 +172,10 @@ static void noise_runs_alike_with_and_without_sprints(void **state) {
         }
         assert_int_equal(machine_hash(pair[0]), machine_hash(pair[1]));
         assert_int_equal(pair[0]->processors[0].instructions, pair[1]->processors[0].instructions);
+        const processor_t *first = pair[0]->processors, *second = pair[1]->processors;
+        assert_int_equal(first->instruction_address, second->instruction_address);
+        assert_int_equal(first->call_depth, second->call_depth);
+        assert_memory_equal(first->calls, second->calls, sizeof first->calls);
         assert_true(machine_state_changed(pair[0]));
         for (int i = 0; i < 2; i++) machine_destroy(pair[i]);
     }
