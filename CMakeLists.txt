@@ -65,11 +65,6 @@ endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
     set_source_files_properties(src/cpu/rsp/rsp_vector.c src/cpu/rsp/rsp_transfers.c PROPERTIES COMPILE_OPTIONS -mssse3)
 endif()
-# GCC's manual advises this for computed gotos, whose jumps these passes would merge again.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-    set_source_files_properties(src/cpu/6502/sprint.c PROPERTIES COMPILE_OPTIONS "-fno-gcse;-fno-crossjumping")
-endif()
-
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(vblank ${cli_sources})
 target_link_libraries(vblank PRIVATE vblank_library)

@@ -100,10 +100,10 @@ class BbcTest(ServerTest):
 
     def test_the_sound_statement_sets_the_chip(self):
         for system in self.each_model():
-            self.enter("SOUND 1,-15,89,100")
+            self.enter("SOUND 1,-15,88,100")
             loud = [channel for channel in self.call("get_device_state", device="psg")["channels"] if not channel["silent"]]
             self.assertEqual(len(loud), 1, system)
-            self.assertAlmostEqual(loud[0]["frequencyHz"], 440, delta=8)  # the MOS's table is a little sharp
+            self.assertAlmostEqual(loud[0]["frequencyHz"], 440, delta=5)  # the MOS's table is a little sharp
 
     def test_a_sideways_rom_is_fitted_and_called(self):
         (self.folder / "probe.rom").write_bytes(sideways_rom())

@@ -1,3 +1,8 @@
+/* GCC's manual advises this for computed gotos, whose jumps these passes would merge again. */
+#ifndef __clang__
+#pragma GCC optimize("no-gcse", "no-crossjumping")
+#endif
+
 #include "cpu/6502/sprint.h"
 
 #include "cpu/6502/opcodes.h"
