@@ -17,6 +17,9 @@
  *   processor_t *z80_bus_processor(bus)
  *   void    z80_bus_signal(bus, z80_signal_t signal)
  *
+ * A board that can move two bytes or note a call more quickly than z80_cycles.h does defines Z80_BUS_HAS_WORDS and the
+ * four functions that it guards there.
+ *
  * Z80_SIGNAL_PROBE says that the probe is about to look at an instruction. Any other signal means that the CPU has
  * halted or that it may accept an interrupt at another time than before. The board then leaves its loop of z80_step
  * after this instruction and calls z80_take_interrupt. While a request stands that the CPU only puts off for one
@@ -140,7 +143,7 @@ Z80_INLINE void z80_swap(uint16_t *first, uint16_t *second) {
 }
 
 static inline void z80_exchange_with_stack(z80_t *z80, z80_bus_t *bus, uint16_t *pair) {
-    z80->wz = z80_read_word(bus, z80->sp);
+    z80->wz = z80_bus_read_word(bus, z80->sp);
     z80_bus_idle(bus, z80->sp + 1, 1);
     z80_bus_write(bus, z80->sp + 1, *pair >> 8);
     z80_bus_write(bus, z80->sp, *pair);
@@ -262,7 +265,7 @@ static inline void z80_take_irq(z80_t *z80, z80_bus_t *bus) {
     if (z80->im == 0 && (vector & 0xC7) != 0xC7) return;
     z80_extend_fetch(z80, bus, 1);
     z80_push(z80, bus, z80->pc);
-    uint16_t target = z80->im == 2 ? z80_read_word(bus, z80->i << 8 | vector) : z80->im ? 0x38 : vector & 0x38;
+    uint16_t target = z80->im == 2 ? z80_bus_read_word(bus, z80->i << 8 | vector) : z80->im ? 0x38 : vector & 0x38;
     z80_enter(z80, bus, CALL_IRQ, target);
 }
 

@@ -19,41 +19,53 @@ Z80_INLINE void z80_extend_fetch(const z80_t *z80, z80_bus_t *bus, unsigned t_st
 
 Z80_INLINE uint8_t z80_fetch_byte(z80_t *z80, z80_bus_t *bus) { return z80_bus_operand(bus, z80->pc++); }
 
-Z80_INLINE uint16_t z80_fetch_word(z80_t *z80, z80_bus_t *bus) {
-    uint16_t address = z80->pc;
-    z80->pc += 2;
+#ifndef Z80_BUS_HAS_WORDS
+Z80_INLINE uint16_t z80_bus_operand_word(z80_bus_t *bus, uint16_t address) {
     uint8_t low = z80_bus_operand(bus, address);
     return low | z80_bus_operand(bus, address + 1) << 8;
 }
 
-Z80_INLINE uint16_t z80_read_word(z80_bus_t *bus, uint16_t address) {
+Z80_INLINE uint16_t z80_bus_read_word(z80_bus_t *bus, uint16_t address) {
     uint8_t low = z80_bus_read(bus, address);
     return low | z80_bus_read(bus, address + 1) << 8;
+}
+
+Z80_INLINE void z80_bus_write_word(z80_bus_t *bus, uint16_t address, uint16_t value, bool high_first) {
+    z80_bus_write(bus, address + high_first, value >> 8 * high_first);
+    z80_bus_write(bus, address + !high_first, value >> 8 * !high_first);
+}
+
+Z80_INLINE void z80_bus_called(z80_bus_t *bus, uint16_t target, uint16_t return_address, uint32_t stack_height) {
+    probe_call(z80_bus_processor(bus), CALL_SUBROUTINE, target, return_address, stack_height);
+}
+#endif
+
+Z80_INLINE uint16_t z80_fetch_word(z80_t *z80, z80_bus_t *bus) {
+    uint16_t address = z80->pc;
+    z80->pc += 2;
+    return z80_bus_operand_word(bus, address);
 }
 
 Z80_INLINE uint16_t z80_load_direct(z80_t *z80, z80_bus_t *bus) {
     uint16_t address = z80_fetch_word(z80, bus);
     z80->wz = address + 1;
-    return z80_read_word(bus, address);
+    return z80_bus_read_word(bus, address);
 }
 
 Z80_INLINE void z80_store_direct(z80_t *z80, z80_bus_t *bus, uint16_t value) {
     uint16_t address = z80_fetch_word(z80, bus);
     z80->wz = address + 1;
-    z80_bus_write(bus, address, value);
-    z80_bus_write(bus, address + 1, value >> 8);
+    z80_bus_write_word(bus, address, value, false);
 }
 
 Z80_INLINE void z80_push(z80_t *z80, z80_bus_t *bus, uint16_t value) {
-    uint16_t sp = z80->sp -= 2;
-    z80_bus_write(bus, sp + 1, value >> 8);
-    z80_bus_write(bus, sp, value);
+    z80_bus_write_word(bus, z80->sp -= 2, value, true);
 }
 
 Z80_INLINE uint16_t z80_pop(z80_t *z80, z80_bus_t *bus) {
     uint16_t sp = z80->sp;
     z80->sp += 2;
-    return z80_read_word(bus, sp);
+    return z80_bus_read_word(bus, sp);
 }
 
 /* Register `field` of an opcode (B, C, D, E, H, L, -, A), where `pair` stands in for HL. */
@@ -91,11 +103,19 @@ Z80_INLINE void z80_enter(z80_t *z80, z80_bus_t *bus, call_kind_t kind, uint16_t
 
 static NEVER_INLINE void z80_call(z80_t *z80, z80_bus_t *bus, uint16_t target) {
     z80_push(z80, bus, z80->pc);
-    z80_enter(z80, bus, CALL_SUBROUTINE, target);
+    uint16_t return_address = z80->pc;
+    z80->pc = z80->wz = target;
+    z80_bus_called(bus, target, return_address, z80_stack_height(z80->sp + 2));
 }
 
 static NEVER_INLINE void z80_return(z80_t *z80, z80_bus_t *bus) {
     uint16_t target = z80_pop(z80, bus);
     z80->pc = z80->wz = target;
-    probe_return(z80_bus_processor(bus), z80_stack_height(z80->sp));
+    processor_t *cpu = z80_bus_processor(bus);
+    uint32_t height = z80_stack_height(z80->sp), depth = cpu->call_depth;
+    /* Nearly every return is from the innermost call. */
+    if (LIKELY(depth && cpu->calls[depth - 1].stack_pointer == height && !cpu->watch_calls))
+        cpu->call_depth = depth - 1;
+    else
+        probe_return(cpu, height);
 }

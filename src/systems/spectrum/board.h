@@ -109,12 +109,13 @@ typedef struct {
     uint64_t keys; /* held now */
 } autostart_t;
 
-/* The page table again, as the CPU wants it: each pointer is to be indexed by the whole address. */
+/* The page table again, as the CPU wants it: the whole address is to be added to each pointer and place. */
 typedef struct {
     const uint8_t *read[SPECTRUM_PAGES], *flags[SPECTRUM_PAGES];
     uint8_t *write[SPECTRUM_PAGES]; /* NULL for the slow path */
-    uint8_t wait[SPECTRUM_PAGES];   /* 0 unless `fetching` */
-    bool fetching;                  /* the beam is near the display, or in it */
+    place_t places[SPECTRUM_PAGES];
+    uint8_t wait[SPECTRUM_PAGES]; /* 0 unless `fetching` */
+    bool fetching;                /* the beam is near the display, or in it */
 } cpu_map_t;
 
 typedef enum { TRAP_NONE, TRAP_LOAD, TRAP_SAVE } tape_trap_t;

@@ -76,6 +76,7 @@ void spectrum_refresh_map(spectrum_t *board) {
         bool slow = !page->write || (screen_watched && (page->wait & PAGE_DISPLAYED));
         map->read[i] = (page->read ? page->read : board->nothing) - start;
         map->flags[i] = page->flags - start;
+        map->places[i] = page->place - start;
         map->write[i] = slow ? NULL : page->write - start;
         map->wait[i] = map->fetching ? page->wait : 0;
     }
