@@ -85,7 +85,7 @@ colour_image:
     .endr
     fill_colour 0xF8E878                # the sun, in slices
     .Lslice = 0
-    .irp half, 9, 15, 19, 22, 24, 26, 27, 28, 28, 28, 27, 26, 24
+    .irp half, 10, 17, 22, 25, 27, 28, 29, 29, 28, 27, 25, 22, 17
         fill (176 - \half), (100 + .Lslice * 4), (2 * \half), (4 - .Lslice / 4 * .Lslice / 12)
         .Lslice = .Lslice + 1
     .endr

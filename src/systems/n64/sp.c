@@ -6,7 +6,8 @@
 
 enum { SP_MEM_ADDR, SP_DRAM_ADDR, SP_RD_LEN, SP_WR_LEN, SP_STATUS, SP_DMA_FULL, SP_DMA_BUSY, SP_SEMAPHORE };
 
-/* Turns start short after the CPU has spoken to the RSP, so that an answer comes soon, and then double. */
+/* Turns start at once when the CPU has spoken to the RSP, because some programs read the answer without waiting. They
+ * start short, so that no task ends much too early, and then double. */
 enum { SHORTEST_TURN = 96, LONGEST_TURN = 6144 };
 enum { DMA_SETUP_CYCLES = 9, DMA_BYTES_PER_CYCLE = 8, RDRAM_ADDRESS_MASK = 0xFFFFF8 };
 
@@ -17,7 +18,7 @@ static n64_t *board_of(const rsp_t *rsp) { return n64_of(rsp->processor->machine
 
 static void hasten_turn(n64_t *board) {
     board->sp.turn_cycles = SHORTEST_TURN;
-    uint64_t soon = board->machine.cycle + SHORTEST_TURN / 4;
+    uint64_t soon = board->machine.cycle + 1;
     if (!board->sp.rsp.halted) n64_set_alarm(board, N64_ALARM_SP, MIN(board->alarms[N64_ALARM_SP], soon));
 }
 
