@@ -99,5 +99,6 @@ typedef struct {
     bool links_calls;
     /* Whether the instruction at pc follows a jump that has yet to take effect; NULL where none can. */
     bool (*in_delay_slot)(const void *core);
-    const gdb_architecture_t *gdb; /* NULL for a processor that GDB does not know */
+    const gdb_architecture_t *gdb;           /* NULL for a processor that GDB does not know */
+    const struct assembler_dialect *dialect; /* see cpu/assembler/assembler.h */
 } cpu_model_t;

@@ -131,6 +131,12 @@ typedef struct system {
     /* The bytes that a copier put before the program, which a patch may or may not count. May be NULL. */
     size_t (*copier_header_size)(image_t media);
 
+    /* Where a byte of ROM lies in the file that the machine was made from: beyond its end for the padding of a short
+     * image, and -1 for firmware. */
+    int64_t (*file_offset)(const machine_t *machine, const machine_config_t *config, place_t place);
+    /* Makes the checksums in an edited file's header true, and returns their name; NULL if it has none. May be NULL. */
+    const char *(*mend_checksum)(uint8_t *file, size_t size);
+
     /* Powers a machine on and leaves it before its first instruction, at cycle 0 and frame 0. It keeps no pointer
      * into `config`. A power cycle is a return to this state, so there is no function for it.
      * Without firmware that it needs it fails with the code `firmware_missing`, and the session says what to do. */
