@@ -33,7 +33,7 @@ void bbc_set_factory_settings(bbc_t *board) {
         [5] = compact ? 0xED : 0xC9, /* the slots of the language and the filing system */
         [6] = 0xFF,                  /* no ROM is unplugged */
         [7] = 0xFF,
-        [10] = 0x07,               /* MODE 7 */
+        [10] = 0x17,               /* TV 0,1 and MODE 7 */
         [11] = 0xE0,               /* FLOPPY, NODIR, CAPS, FDRIVE 0 */
         [12] = 50,                 /* DELAY */
         [13] = 8,                  /* REPEAT */

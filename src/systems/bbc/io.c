@@ -115,7 +115,7 @@ static void write_acia(bbc_t *board, uint16_t address, uint8_t value) {
 
 void bbc_write_io(bbc_t *board, uint16_t address, uint8_t value) {
     switch (device_at(board, address)) {
-    case IO_CRTC: video_write_crtc(board, address, value); break;
+    case IO_CRTC: video_write_crtc(board, address, value); return;
     case IO_ACIA: write_acia(board, address, value); break;
     case IO_SERIAL_ULA: board->acia.ula = value; break;
     case IO_ADC:

@@ -86,10 +86,15 @@ void video_write_crtc(bbc_t *board, unsigned address, uint8_t value) {
         mc6845_select(crtc, value);
         return;
     }
-    video_catch_up(board);
+    /* The cursor moves with every character that is printed, and only the picture can tell. */
+    bool matters = board->machine.draw || crtc->selected < CRTC_CURSOR_HIGH;
+    if (matters) video_catch_up(board);
     mc6845_write(crtc, value);
-    board->video_event = video_next_event(board);
-    bbc_guard_screen(board);
+    if (matters) {
+        board->video_event = video_next_event(board);
+        bbc_guard_screen(board);
+        bbc_reschedule(board);
+    }
     if (crtc->selected < CRTC_PEN_HIGH)
         BBC_EVENT(board, BBC_EVENT_CRTC, crtc->selected, value, "R%d (%s) = %d", crtc->selected,
                   mc6845_register_names[crtc->selected], value);
