@@ -19,7 +19,7 @@ size_t cheat_list_run(const cheat_list_t *list, size_t first) {
 
 void cheat_list_codes(const cheat_list_t *list, size_t first, buffer_t *codes) {
     for (size_t i = 0, count = cheat_list_run(list, first); i < count && *list->items[first].code; i++)
-        buffer_printf(codes, "%s%s", i ? "+" : "", list->items[first + i].code);
+        if (*list->items[first + i].code) buffer_printf(codes, "%s%s", i ? "+" : "", list->items[first + i].code);
 }
 
 void cheat_normalise(const char *codes, buffer_t *normal) {
@@ -90,6 +90,9 @@ bool cheat_list_add_codes(cheat_list_t *list, const machine_t *machine, const ch
         cheat_t part = {0};
         valid = decode(machine, code, &part, failure);
         LIST_ADD(&parts, part);
+        cheat_t next = {part.place + 1, part.address + 1, .compare = -1};
+        if (valid && machine->system->cheat_next_byte && machine->system->cheat_next_byte(code, &next.value))
+            LIST_ADD(&parts, next);
     }
     valid = valid && add_parts(list, &parts, description, failure);
     free(parts.items);

@@ -137,6 +137,9 @@ typedef struct system {
     /* Makes the checksums in an edited file's header true, and returns their name; NULL if it has none. May be NULL. */
     const char *(*mend_checksum)(uint8_t *file, size_t size);
 
+    /* True if a code that a cheat format has taken also sets the following byte. May be NULL. */
+    bool (*cheat_next_byte)(const char *code, uint8_t *value);
+
     /* Powers a machine on and leaves it before its first instruction, at cycle 0 and frame 0. It keeps no pointer
      * into `config`. A power cycle is a return to this state, so there is no function for it.
      * Without firmware that it needs it fails with the code `firmware_missing`, and the session says what to do. */

@@ -83,6 +83,20 @@ class Debugging(ServerTest):
         self.assertIn(("n64", f"CPU exception: address error on load at ${self.pc(reply):08X}, address $80000001"), self.log())
         self.assertEqual(self.call("get_emulator_state")["cpuActivity"], "stopped")
 
+    def test_an_exception_that_has_a_handler_does_not_stop_a_run(self):
+        self.advance(1)
+        # The TLB refill vector goes on after the instruction: MFC0, ADDIU and MTC0 of EPC, and ERET.
+        self.call("write_memory", address=0x80000000, hex="401A7000 275A0008 409A7000 42000018")
+        self.call("write_memory", address="crash", hex="00 00 10 00")
+        self.advance(2)
+        self.assertEqual(sum("TLB miss on load" in text for _, text in self.log()), 1)
+
+    def test_game_shark_codes_hold_bytes_inside_a_wider_store(self):
+        self.call("edit_cheats", add=[{"code": "81002002 ABCD+80002007 00EF"}])
+        self.advance(1)
+        self.assertEqual(self.read("wide", 8), bytes.fromhex("1122ABCD556677EF"))
+        self.refused("invalid_cheat", "edit_cheats", add=[{"code": "D0002002 0001"}])
+
     def test_emux_needs_its_option_and_the_interpreter_is_no_part_of_the_state(self):
         self.advance(2)
         expected = self.state_hash()

@@ -126,15 +126,22 @@ const system_value_t n64_values[] = {
     {"viOrigin", vi_origin}, {"miInterrupt", mi_interrupt}, {"spHalted", sp_halted}, {"thread", thread}, {0},
 };
 
-/* The GameShark's constant write of one byte: 80AAAAAA 00VV, or A0 for the uncached address. */
+/* The GameShark's constant writes: 80AAAAAA 00VV for a byte and 81AAAAAA VVVV for two, or A0 and A1 uncached. */
 static bool decode_game_shark(const machine_t *machine, const char *code, cheat_t *cheat) {
-    if (strlen(code) != 12 || strspn(code, "0123456789ABCDEF") != 12) return false;
+    if (strlen(code) != 12 || strspn(code, "0123456789ABCDEF") != 12 || !strchr("8A", code[0]) || code[1] > '1')
+        return false;
+    bool two_bytes = code[1] == '1';
     uint64_t digits = strtoull(code, NULL, 16);
-    uint32_t address = (uint32_t)(digits >> 16);
+    uint32_t address = (digits >> 16) & 0xF0FFFFFF;
     place_t place = bus_place(machine->processors[0].bus, address);
-    if ((address >> 24 != 0x80 && address >> 24 != 0xA0) || (digits & 0xFF00) || place == PLACE_NONE) return false;
-    *cheat = (cheat_t){place, address, (uint8_t)digits, .compare = -1};
+    if (place == PLACE_NONE || (two_bytes ? address & 1 : digits & 0xFF00)) return false;
+    *cheat = (cheat_t){place, address, (uint8_t)(digits >> 8 * two_bytes), .compare = -1};
     return true;
 }
 
-const cheat_format_t n64_cheat_formats[] = {{"n64GameShark", "80AAAAAA 00VV", decode_game_shark}, {0}};
+bool n64_cheat_next_byte(const char *code, uint8_t *value) {
+    *value = (uint8_t)strtoull(code, NULL, 16);
+    return code[1] == '1';
+}
+
+const cheat_format_t n64_cheat_formats[] = {{"n64GameShark", "80AAAAAA 00VV or 81AAAAAA VVVV", decode_game_shark}, {0}};

@@ -229,4 +229,5 @@ extern const device_t n64_devices[];
 extern const event_kind_t n64_event_kinds[];
 extern const system_value_t n64_values[];
 extern const cheat_format_t n64_cheat_formats[];
+bool n64_cheat_next_byte(const char *code, uint8_t *value);
 void n64_report_tlb_write(vr4300_t *cpu, unsigned index);

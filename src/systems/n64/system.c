@@ -193,6 +193,7 @@ const system_t n64_system = {
     .event_kinds = n64_event_kinds,
     .values = n64_values,
     .cheat_formats = n64_cheat_formats,
+    .cheat_next_byte = n64_cheat_next_byte,
     .detect = n64_cartridge_detect,
     .create = create,
     .destroy = destroy,
