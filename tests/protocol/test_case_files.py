@@ -3,9 +3,10 @@ import hashlib
 import json
 import struct
 import zlib
+from unittest import skipUnless
 from xml.etree import ElementTree
 
-from harness import ROMS, CommandTest, Picture, sega_logger
+from harness import OPENSE, ROMS, CommandTest, Picture, sega_logger
 
 DEMO = {"path": "builtin:sms-demo", "steps": [{"frames": 40}]}
 
@@ -87,6 +88,12 @@ class Cases(CommandTest):
     def test_the_log_and_a_blank_screen(self):
         (self.file.parent / "log.sms").write_bytes(sega_logger("All <tests> passed\n"))
         self.expect([{"log": "<tests> passed", "within": 50}], [{"log": "<TESTS>", "within": 50}, {"alive": True}], path="log.sms", steps=[])
+
+    @skipUnless(OPENSE.exists(), "opense-basic is not installed")
+    def test_typing_and_screen_text_on_a_bare_computer(self):
+        self.expect([{"text": "6170", "within": 100}], [{"text": "6171", "within": 100}],
+                    path=None, system="spectrum-48k", steps=[{"frames": 100}, {"type": "print 1234*5\n"}])
+        self.assertIn('ends "6170', self.output)
 
     def test_crashes_time_outs_and_junit(self):
         rom = bytearray((ROMS / "snes-demo.sfc").read_bytes())
