@@ -94,8 +94,9 @@ const bus_page_t *bus_translated_page(const bus_t *bus, uint32_t address) {
 }
 
 static int64_t find_virtual_address(const bus_t *bus, place_t place, uint64_t from) {
+    enum { MOST_MIRRORS = 64 }; /* a register may have tens of thousands */
     int64_t lowest = -1;
-    for (int64_t at = bus_find_address(bus->physical, place, 0); at >= 0;
+    for (int64_t at = bus_find_address(bus->physical, place, 0), tried = 0; at >= 0 && tried++ < MOST_MIRRORS;
          at = bus_find_address(bus->physical, place, at + 1)) {
         int64_t address = bus->translation->virtual_address(bus->machine, (uint32_t)at, from);
         if (address >= 0 && (lowest < 0 || address < lowest)) lowest = address;

@@ -114,7 +114,7 @@ static bool run_threaded(vr4300_t *cpu, int64_t cycles) {
     const uint64_t beyond_ram = ~(cpu->ram->size - 1);
     const place_t ram_place = place_make(cpu->ram->index, 0);
 
-    vr4300_decoded_t *op = decoded;
+    vr4300_decoded_t *op = NULL;
     int64_t at = 0, end = 0;
     int64_t out_of_time = cycles * BYTES_A_CYCLE; /* the offset at which the time would be up */
     int64_t landed = 0, slot = -1;                /* where the straight run began, and its latest delay slot */

@@ -27,9 +27,9 @@ const char *vr4300_exception_name(vr4300_exception_t code) {
 }
 
 /* Nothing was gained since the last time: the handler itself faults, or has returned straight to the fault. */
-static bool repeats_for_ever(vr4300_t *cpu, bool nested) {
+static bool repeats_for_ever(vr4300_t *cpu, vr4300_exception_t code, bool nested) {
     bool at_once = cpu->machine->cycle - cpu->resumed_cycle <= (uint64_t)2 * VR4300_CYCLES;
-    bool again = cpu->fault_address == cpu->r.pc && (nested || at_once);
+    bool again = code != EXCEPTION_INTERRUPT && cpu->fault_address == cpu->r.pc && (nested || at_once);
     cpu->fault_repeats = again ? cpu->fault_repeats + 1 : 0;
     cpu->fault_address = cpu->r.pc;
     return cpu->fault_repeats >= MOST_REPEATS;
@@ -66,7 +66,7 @@ static void enter(vr4300_t *cpu, vr4300_exception_t code, unsigned coprocessor, 
         (r->cop0.status & STATUS_BEV ? BOOTSTRAP_VECTORS : KSEG0) + (nested ? VECTOR_GENERAL : vector_offset);
     if (!cpu->board->has_handler(cpu, (uint32_t)vector)) {
         stop(cpu, code, "no handler");
-    } else if (code != EXCEPTION_INTERRUPT && repeats_for_ever(cpu, nested)) {
+    } else if (repeats_for_ever(cpu, code, nested)) {
         stop(cpu, code, "repeats for ever");
     } else {
         r->pc = vector;

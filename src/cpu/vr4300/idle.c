@@ -34,7 +34,7 @@ static bool run_lap_and_skip(vr4300_t *cpu) {
         cpu->parked.switches != switches)
         return false;
     uint64_t end = MIN(machine->deadline, lap->steady_until), length = machine->cycle - first_cycle;
-    uint64_t laps = end > machine->cycle ? (end - machine->cycle) / length : 0;
+    uint64_t laps = end > machine->cycle ? (end - machine->cycle) / MAX(length, 1) : 0;
     machine->cycle += laps * length;
     processor->instructions += laps * steps;
     return true;

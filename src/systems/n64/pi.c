@@ -28,11 +28,16 @@ void n64_pi_reset(n64_t *board) {
     n64_set_alarm(board, N64_ALARM_PI, N64_NEVER);
 }
 
+/* Through the page table, which has the cheats. */
+static uint8_t rom_byte(const n64_t *board, uint32_t address) {
+    return bus_page(board->physical_bus, address)->read[address % VR4300_PAGE_SIZE];
+}
+
 /* Where nothing answers, the lines still hold the low half of the address that began the access. */
 static uint8_t peek_byte(const n64_t *board, uint32_t address, uint32_t start) {
     const memory_t *rom = board->cartridge.rom;
     uint8_t byte;
-    if (address - N64_ROM < rom->size) return rom->bytes[address - N64_ROM];
+    if (address - N64_ROM < rom->size) return rom_byte(board, address);
     if (is_viewer(board, address)) return board->console.is_viewer->bytes[address - N64_IS_VIEWER];
     if (is_save_chip(address) && n64_save_chip_peek(board, address, &byte)) return byte;
     return (uint8_t)(address & 1 ? start : start >> 8);
@@ -46,6 +51,7 @@ uint32_t n64_pi_bus_peek(const n64_t *board, uint32_t address) {
 
 uint32_t n64_pi_bus_read(n64_t *board, uint32_t address) {
     n64_pi_t *pi = &board->pi;
+    /* A load that began while a store was under way gets the stored word. */
     if (pi->store_ends + STORE_CYCLES / 2 <= board->machine.cycle || !pi->store_ends) {
         pi->latch = n64_pi_bus_peek(board, address);
         if ((address & -8u) == N64_ROM + CHECKSUM) pi->latch = n64_boot_checksum(board, pi->latch);
@@ -75,6 +81,8 @@ static void read_block(n64_t *board, uint8_t *bytes, uint32_t length) {
     board->pi.cart_address += length;
     if (offset < rom->size && length <= rom->size - offset) {
         probe_dma_read(board->machine.processors, rom, offset, bytes, length);
+        for (uint32_t i = 0; board->physical_bus->patched_pages && i < length; i++)
+            bytes[i] = rom_byte(board, start + i);
         return;
     }
     for (uint32_t i = 0; i < length; i++)
