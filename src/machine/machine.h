@@ -59,7 +59,8 @@ struct machine {
     /* Switched between runs, on a machine that has been caught up. They change no hardware state. */
     bool draw, mix;
     uint32_t hidden_layers;
-    uint64_t wanted_events; /* a bit for each of the system's event kinds */
+    struct pixel_query *pixel_query; /* see pixel_query.h; usually NULL */
+    uint64_t wanted_events;          /* a bit for each of the system's event kinds */
 
     port_input_t input[MACHINE_MAX_PORTS];
     medium_t media[MACHINE_MAX_DRIVES];
