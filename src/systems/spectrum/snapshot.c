@@ -51,15 +51,12 @@ static libspectrum_id_t format_named(const char *extension) {
 }
 
 /* The library's name for a register, and ours. */
-#define SHARED_REGISTERS(ROW)                                                                                   \
-    ROW(a, a)                                                                                                   \
-    ROW(f, f)                                                                                                   \
-    ROW(bc, bc)                                                                                                 \
-    ROW(de, de)                                                                                                 \
-    ROW(hl, hl)                                                                                                 \
-    ROW(bc_, alt_bc)                                                                                            \
-    ROW(de_, alt_de) ROW(hl_, alt_hl) ROW(ix, ix) ROW(iy, iy) ROW(i, i) ROW(sp, sp) ROW(pc, pc) ROW(memptr, wz) \
-        ROW(iff1, iff1) ROW(iff2, iff2) ROW(im, im) ROW(last_instruction_ei, previous.ei)
+/* clang-format off */
+#define SHARED_REGISTERS(ROW) \
+    ROW(a, a) ROW(f, f) ROW(bc, bc) ROW(de, de) ROW(hl, hl) ROW(bc_, alt_bc) ROW(de_, alt_de) ROW(hl_, alt_hl) \
+    ROW(ix, ix) ROW(iy, iy) ROW(i, i) ROW(sp, sp) ROW(pc, pc) ROW(memptr, wz) ROW(iff1, iff1) ROW(iff2, iff2) \
+    ROW(im, im) ROW(last_instruction_ei, previous.ei)
+/* clang-format on */
 #define GET_REGISTER(theirs, ours) z80->ours = libspectrum_snap_##theirs(snap);
 #define SET_REGISTER(theirs, ours) libspectrum_snap_set_##theirs(snap, z80->ours);
 
