@@ -72,7 +72,7 @@ void spectrum_autostart_frame(spectrum_t *board) {
     const char *script = scripts[autostart->script];
     uint32_t text[LONGEST_SCRIPT] = {0};
     typing_t typing = {.text = text, .at = autostart->at};
-    for (; script[typing.length]; typing.length++) text[typing.length] = script[typing.length];
+    for (; script[typing.length]; typing.length++) text[typing.length] = (uint8_t)script[typing.length];
     /* A machine that does not come to its editor has been given something else to do. */
     if (typing.at >= typing.length || board->frames_since_editor == UINT8_MAX) *autostart = (autostart_t){0};
     if (!autostart->script || spectrum_readiness(&board->machine) != KEYBOARD_READY) return;
