@@ -1,6 +1,4 @@
-/* From the n64brew wiki's "Reality Display Processor/Interface".
- *
- * Commands run as soon as they are handed over, and the time that they would have taken delays only the interrupt. Once
+/* Commands run as soon as they are handed over, and the time that they would have taken delays only the interrupt. Once
  * that debt passes MOST_LEAD, fetching waits for the alarm, which bounds the work that any list can cause. */
 #include "systems/n64/n64.h"
 
