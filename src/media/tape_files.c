@@ -154,9 +154,10 @@ static bool convert(const uint8_t *bytes, size_t size, libspectrum_id_t format, 
     spectrum_library_start();
     libspectrum_tape *source = libspectrum_tape_alloc();
     buffer_t padded = spectrum_library_padded(bytes, size);
-    bool good = size && libspectrum_tape_read(source, padded.bytes, size, format, NULL)
-                    ? refuse(failure, spectrum_library_complaint())
-                    : copy_blocks(source, tape, failure);
+    spectrum_library_enter_reader();
+    bool damaged = size && libspectrum_tape_read(source, padded.bytes, size, format, NULL);
+    spectrum_library_leave_reader();
+    bool good = damaged ? refuse(failure, spectrum_library_complaint()) : copy_blocks(source, tape, failure);
     libspectrum_tape_free(source);
     buffer_free(&padded);
     return good;

@@ -162,8 +162,10 @@ static libspectrum_snap *read_file(image_t file, const char *extension) {
     spectrum_library_start();
     libspectrum_snap *snap = libspectrum_snap_alloc();
     buffer_t padded = spectrum_library_padded(file.bytes, file.size);
+    spectrum_library_enter_reader();
     bool good = file.size > SHORTEST_HEADER &&
                 !libspectrum_snap_read(snap, padded.bytes, file.size, format_named(format), NULL);
+    spectrum_library_leave_reader();
     buffer_free(&padded);
     if (!good) libspectrum_snap_free(snap);
     return good ? snap : NULL;
