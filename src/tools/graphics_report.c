@@ -10,6 +10,14 @@ const graphics_service_t *call_graphics(call_t *call) {
     return graphics;
 }
 
+static bool has_sprites(const system_t *system) { return system->graphics && system->graphics->sprite_count; }
+
+const graphics_service_t *call_sprites(call_t *call) {
+    if (has_sprites(call->machine->system)) return call->machine->system->graphics;
+    call_unsupported(call, "sprites", has_sprites);
+    return NULL;
+}
+
 static int first_shown_background(const machine_t *machine) {
     const graphics_service_t *graphics = machine->system->graphics;
     tilemap_info_t map;

@@ -6,6 +6,8 @@
 
 /* NULL, with `unsupported`, for a machine without tiles. */
 const graphics_service_t *call_graphics(call_t *call);
+/* The same for one without sprites. */
+const graphics_service_t *call_sprites(call_t *call);
 /* From `layer`, a name or a number from 0; the sprites are layer `background_count`. Without it, the first background
  * that is shown. -1 if it fails. */
 int call_layer(call_t *call);

@@ -193,7 +193,7 @@ static bool show_tilemap(call_t *call, picture_t *picture, json_t *legend) {
 
 /* Sprites and colours. */
 
-static bool check_sprite_index(call_t *call) {
+static bool check_sprite_index(call_t *call) { if (!call_sprites(call)) return false;
     int count = call->machine->system->graphics->sprite_count;
     return arg_int(call->args, "index", 0) < count ||
            FAIL(&call->failure, "out_of_range", "There are %d sprites, so `index` is at most %d.", count, count - 1);

@@ -35,9 +35,11 @@ class Demo(typing.NamedTuple):
     video: str = "vram"  # a memory that the demo draws into, and where in it
     video_start: int = 0
     has_tiles: bool = True
+    is_computer: bool = False  # with a bitmap and a palette, but no tiles
 
 
 DEMO_TRAITS = {"n64": Demo("big", "workRam", "never_called", 8, "t6", "workRam", 0x20000, has_tiles=False)}
+DEMO_TRAITS |= {name: Demo(has_tiles=False, is_computer=True) for name in ["spectrum-48k", "bbc-b", *FURTHER_MODELS]}
 
 
 @functools.cache
@@ -64,6 +66,10 @@ def on_every_system(test, left_out=FURTHER_MODELS):
 
 def on_every_system_with_tiles(test):
     return on_every_system(test, FURTHER_MODELS + [name for name, demo in DEMO_TRAITS.items() if not demo.has_tiles])
+
+
+def on_every_console(test):
+    return on_every_system(test, [name for name, demo in DEMO_TRAITS.items() if demo.is_computer])
 
 
 def on_every_model(test):

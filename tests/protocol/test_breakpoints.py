@@ -55,7 +55,7 @@ class EverySystem(BreakpointTest):
 
     @on_every_system
     def test_video_memory_is_watched_behind_its_ports(self, system):
-        self.set({"callbackType": "write", **self.video_range(0x2000)})
+        self.set({"callbackType": "write", **self.video_range(0x1B00 if system == "spectrum-48k" else 0x2000)})
         hit = self.call("advance_frame", frames=30)["break"]
         self.call("step_instruction")
         self.assertEqual(self.byte(hit["absOffset"], type=hit["absType"]), hit["value"])
@@ -63,7 +63,8 @@ class EverySystem(BreakpointTest):
     @on_every_system
     def test_interrupts_and_resets(self, system):
         self.advance(40)
-        self.set({"callbackType": "nmi,irq", "condition": "scanline >= 190", "ignoreCount": 2})
+        # The Spectrum counts its lines from the interrupt.
+        self.set({"callbackType": "nmi,irq", "condition": "scanline < 1" if system == "spectrum-48k" else "scanline >= 190", "ignoreCount": 2})
         reply = self.call("advance_frame", frames=10)
         self.assertEqual(reply["stopReason"], "breakpoint")
         self.assertEqual((reply["break"]["address"], self.count()), (self.pc(reply), 3))
@@ -105,7 +106,10 @@ class EverySystem(BreakpointTest):
         self.set({"startAddress": "lose_life"})
         reply = self.call("run_until", condition={"type": "breakpoint"})
         self.assertEqual((reply["met"], reply["stopReason"]), (True, "breakpoint"))
-        self.refused("unsupported", "run_until", condition={"type": "prompt"})
+        if self.demo.is_computer:
+            self.assertFalse(self.call("run_until", condition={"type": "prompt"}, maxFrames=2)["met"])
+        else:
+            self.refused("unsupported", "run_until", condition={"type": "prompt"})
         self.refused("missing_argument", "run_until", condition={"type": "pcEquals"})
 
     @on_every_system

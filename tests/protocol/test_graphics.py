@@ -163,10 +163,13 @@ class GraphicsTest(ServerTest):
         video = self.call("get_ppu_state")
         self.assertLessEqual((video.get("ppu") or video["registers"]).keys(), self.call("get_device_state", device="video").keys())
         look = self.view if self.demo.has_tiles else functools.partial(self.refused, "unsupported", "view_graphics")
-        for kind in "tiles", "tilemap", "sprite", "sprites", "palette":
-            look(kind=kind)
-        look(type="cpu", address=0x2000, count=1024)
-        for tool in () if self.demo.has_tiles else ("get_oam", "get_palette_info", "get_tilemap_size"):
+        look_at_bitmap = self.view if self.demo.is_computer else look
+        for kind in "sprite", "sprites", *(() if system == "bbc-b" else ("tilemap",)):
+            (look_at_bitmap if kind == "tilemap" else look)(kind=kind)
+        for kind in "tiles", "palette":
+            look_at_bitmap(kind=kind)
+        look_at_bitmap(type="cpu", address=0x2000, count=1024)
+        for tool in () if self.demo.has_tiles else ("get_oam",) if self.demo.is_computer else ("get_oam", "get_palette_info", "get_tilemap_size"):
             self.refused("unsupported", tool)
         self.assertEqual(self.state_hash(), before)
 

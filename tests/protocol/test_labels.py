@@ -75,7 +75,7 @@ class Labels(ServerTest):
         name = self.demo.code_in_rom
         label = self.label(name)
         offset = label["address"]
-        rows = self.call("resolve_addresses", addresses=[label["cpuAddress"], label["cpu"], {"prgOffset": offset}, {"offset": offset + 1}, {"label": name}, "absent"])["results"]
+        rows = self.call("resolve_addresses", addresses=[label["cpuAddress"], "$" * self.demo.is_computer + label["cpu"], {"prgOffset": offset}, {"offset": offset + 1}, {"label": name}, "absent"])["results"]
         self.assertEqual(rows.pop()["error"]["code"], "unknown_label")
         self.assertEqual([(row["label"], row["labelOffset"], row["exact"], row["prgOffset"] - offset) for row in rows],
                          [(name, step, not step, step) for step in (0, 0, 0, 1, 0)])  # fmt: skip

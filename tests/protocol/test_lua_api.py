@@ -111,7 +111,7 @@ class Control(LuaTest):
             state = emu.getState()
             return {state["cpu.a"], state.frameCount, state.masterClock, state.region, state["ppu.scanline"], state["cpu.pc"]}"""
         result, now = self.value(code.replace("cpu.a", f"cpu.{self.demo.register}")), self.call("get_emulator_state")
-        self.assertEqual(result, [0x42, 40, now["cycle"], "Ntsc", now["timing"]["scanline"], now["cpu"]["pc"]])
+        self.assertEqual(result, [0x42, 40, now["cycle"], "Pal" if self.demo.is_computer else "Ntsc", now["timing"]["scanline"], now["cpu"]["pc"]])
         self.assertEqual(now["cpu"][self.demo.register], "0x0000000000000042" if system == "n64" else 0x42)
 
     def test_video_fields(self):

@@ -5,7 +5,7 @@ from lua_harness import LuaTest
 SCRIPTS = {
     "endFrame": 'on("endFrame", function() put("player_y", 40 + get("frame_counter") % 50) end)',
     "exec": 'watch("exec", "update_player", function() put("player_x", get("player_x") + 1) emu.setState{["cpu.a"] = 5} end)',
-    "read": 'watch("read", "player_x", function(_, value) return value ~ 1 end)',
+    "read": 'watch("read", "player_x", function(_, value) return value ~ 8 end)',
     "write": """watch("write", "frame_counter", function(_, value)
         put("lives", 2 + value % 2) emu.write(3, value, emu.memType.vram) return value + 1 end)""",
     "input": 'on("inputPolled", function() emu.setInput({right = get("frame_counter") % 5 < 3}, 0) end)',

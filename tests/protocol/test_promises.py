@@ -44,7 +44,7 @@ class Promises(ServerTest):
         processor = chance.choice(self.call("get_rom_info")["cpuTypes"])
         tool, arguments = chance.choice([
             ("read_memory", {"type": memory["name"], "address": chance.randrange(memory["size"]), "length": 4096}),
-            ("take_screenshot", {"layers": ["obj"]}),
+            ("take_screenshot", {"layers": ["bg1" if self.demo.is_computer else "obj"]}),
             ("take_screenshot", {}),
             ("save_state_file", {"path": "look.mss"}),
             ("get_emulator_state", {"cpuType": processor}),
@@ -60,7 +60,8 @@ class Promises(ServerTest):
             ("get_cdl_statistics", {}),
             ("search_memory", {"hex": "00 ?? 01"}),
         ])
-        if not self.demo.has_tiles and (tool in ("get_oam", "view_graphics") or "layers" in arguments):
+        needs_graphics = tool == "view_graphics" or "layers" in arguments
+        if not self.demo.has_tiles and (tool == "get_oam" or (needs_graphics and not self.demo.is_computer)):
             self.refused("unsupported", tool, **arguments)
         else:
             self.call(tool, **arguments)

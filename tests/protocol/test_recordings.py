@@ -5,7 +5,7 @@ import itertools
 import json
 import zipfile
 
-from harness import ROMS, ServerTest, on_every_system, systems
+from harness import ROMS, ServerTest, on_every_console, on_every_system, systems
 
 WALK = [{"frames": 40}, {"frames": 10, "buttons": ["right"]}, {"frames": 5, "buttons": ["down", "a"]}, {"frames": 5}]
 
@@ -238,7 +238,7 @@ class Imports(RecordingTest):
         (self.folder / "movie").write_text("\n".join(lines))
         self.assertIn("line 10:", self.refused("invalid_recording", "play_input_file", path="movie").message)
 
-    @on_every_system
+    @on_every_console
     def test_bk2(self, system):
         end = self.record_walk(system)
         names = next(row["buttons"] for row in systems() if row["name"] == system)

@@ -13,6 +13,8 @@ LEVELS = {
     "sms": SEGA_LEVEL,
     "gg": SEGA_LEVEL,
     "sg1000": SEGA_LEVEL,
+    "spectrum-48k": 9000 / 2 / 32768,  # the speaker swings by 9000
+    "bbc-b": SEGA_LEVEL,
 }
 
 
@@ -33,7 +35,7 @@ class Sound(ServerTest):
     def test_the_tones_pitch_and_level(self, system):
         self.advance(62)
         self.assertLess(self.record(5)["level"], 0.002)
-        self.call("set_input", buttons=["a" if system in ("snes", "nes", "n64") else "1"])
+        self.call("set_input", buttons=["fire" if self.demo.is_computer else "a" if system in ("snes", "nes", "n64") else "1"])
         self.advance(4)
         reply = self.record(24)
         rate, *channels = self.read_wav("a.wav")

@@ -20,7 +20,7 @@ static const system_option_t options_48k[] = {
 
 static const button_t buttons[] = {
     {"up", NULL, BUTTON_UP}, {"down", NULL, BUTTON_DOWN}, {"left", NULL, BUTTON_LEFT}, {"right", NULL, BUTTON_RIGHT},
-    {"fire", NULL, BUTTON_A}, {0},
+    {"fire", "a", BUTTON_A}, {0},
 };
 
 #define ROM_SOURCE "spectrumforeveryone/zx-roms/main/"
