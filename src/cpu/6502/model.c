@@ -2,6 +2,7 @@
 #include "cpu/6502/m6502.h"
 
 #include "cpu/6502/opcodes.h"
+#include "cpu/assembler/dialect.h"
 
 #include <string.h>
 
@@ -161,6 +162,7 @@ static uint32_t reset_address(cpu_peek_t peek, void *context) {
                                         .get = get_register,                                                    \
                                         .set = set_register,                                                    \
                                         .decode = prefix##_decode,                                              \
+                                        .dialect = &prefix##_dialect,                                           \
                                         .effective_address = prefix##_locate,                                   \
                                         .reset_address = reset_address}
 

@@ -1,6 +1,7 @@
 #include "cpu/65816/cpu65816.h"
 
 #include "cpu/65816/disassembler.h"
+#include "cpu/assembler/dialect.h"
 
 const state_field_t cpu65816_fields[] = {
     STATE_FIELD(cpu65816_t, a),
@@ -137,5 +138,6 @@ const cpu_model_t cpu65816_model = {
     .set = set_register,
     .mode = decoding_mode,
     .decode = cpu65816_decode,
+    .dialect = &cpu65816_dialect,
     .effective_address = cpu65816_effective_address,
 };

@@ -1,6 +1,8 @@
 /* The RSP as the tools see it: registers and saved fields. */
 #include "cpu/rsp/rsp_core.h"
 
+#include "cpu/assembler/dialect.h"
+
 #include <stdio.h>
 
 enum { PC, FIRST_GPR, VCO = FIRST_GPR + 32, VCC, VCE, HALTED, FIRST_VECTOR };
@@ -76,6 +78,7 @@ const cpu_model_t rsp_model = {
     .get = get_register,
     .set = set_register,
     .decode = mips_decode_rsp,
+    .dialect = &rsp_dialect,
     .effective_address = effective_address,
     .links_calls = true,
     .in_delay_slot = in_delay_slot,

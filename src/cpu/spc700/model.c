@@ -1,4 +1,5 @@
 /* The SPC700 as the tools see it: registers, disassembly and saved fields. */
+#include "cpu/assembler/dialect.h"
 #include "cpu/spc700/opcodes.h"
 #include "cpu/spc700/spc700.h"
 
@@ -153,6 +154,7 @@ const cpu_model_t spc700_model = {
     .get = get_register,
     .set = set_register,
     .decode = decode,
+    .dialect = &spc700_dialect,
     .effective_address = effective_address,
 };
 

@@ -1,6 +1,8 @@
 /* The VR4300 as the machine and the tools know it: its state, its life cycle and its registers by name. */
 #include "cpu/vr4300/internal.h"
 
+#include "cpu/assembler/dialect.h"
+
 static const state_field_t cop0_fields[] = {
     STATE_FIELD(vr4300_cop0_t, index),       STATE_FIELD(vr4300_cop0_t, entry_lo),
     STATE_FIELD(vr4300_cop0_t, context),     STATE_FIELD(vr4300_cop0_t, page_mask),
@@ -200,6 +202,7 @@ const cpu_model_t vr4300_model = {
     .get = get,
     .set = set,
     .decode = mips_decode_vr4300,
+    .dialect = &vr4300_dialect,
     .effective_address = effective_address,
     .links_calls = true,
     .in_delay_slot = in_delay_slot,

@@ -2,6 +2,7 @@
 #include "cpu/z80/z80.h"
 
 #include "base/compiler.h"
+#include "cpu/assembler/dialect.h"
 #include "cpu/z80/z80_opcodes.h"
 
 #include <string.h>
@@ -177,6 +178,7 @@ const cpu_model_t z80_model = {
     .get = get_register,
     .set = set_register,
     .decode = z80_decode,
+    .dialect = &z80_dialect,
     .effective_address = z80_effective_address,
     .find_return = find_return,
     .reset_address = reset_address,
