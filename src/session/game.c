@@ -144,6 +144,7 @@ static bool apply_patch(game_t *game, const settings_t *settings, const char *gi
     if (!settings_input_path(settings, given, &game->patch_path, failure) ||
         !file_read(game->patch_path.text, LARGEST_MEDIA_FILE, &patch, failure))
         return false;
+    buffer_add(&game->unpatched, game->media.bytes, game->media.size);
     bool applied =
         patch_apply(patch.bytes, patch.size, &game->media, copier_header_size(game), LARGEST_MEDIA_FILE, failure);
     if (!applied) failure_prefix(failure, "%s: ", game->patch_path.text);
@@ -304,6 +305,7 @@ void game_release(game_t *game) {
     if (!game || --game->references) return;
     for (size_t i = 0; i < MACHINE_MAX_FIRMWARE; i++) buffer_free(&game->firmware[i]);
     buffer_free(&game->media);
+    buffer_free(&game->unpatched);
     free(game->member);
     free(game->name);
     free(game);

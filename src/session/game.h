@@ -31,6 +31,7 @@ typedef struct {
     uint32_t file_crc32;
     sha1_t sha1; /* of the program that runs: patched, without a copier header. States and recordings are bound to it */
     buffer_t media, firmware[MACHINE_MAX_FIRMWARE];
+    buffer_t unpatched; /* the media as the user has it, if a patch was applied */
 } game_t;
 
 game_t *game_load(const settings_t *settings, const game_request_t *request, failure_t *failure);

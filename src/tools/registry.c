@@ -50,6 +50,7 @@ const tool_category_t tool_categories[] = {
     FAMILY(cpu_tools) \
     FAMILY(breakpoint_tools) \
     FAMILY(code_tools) \
+    FAMILY(patch_tools) \
     FAMILY(xref_tools) \
     FAMILY(routine_tools) \
     FAMILY(trace_tools) \

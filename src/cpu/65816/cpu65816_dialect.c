@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { NARROW = CPU65816_NARROW_INDEX | CPU65816_NARROW_MEMORY };
+enum { NARROW = CPU65816_NARROW_INDEX | CPU65816_NARROW_MEMORY, OPCODE_JSL = 0x22 };
 
 /* An opcode that grows when a register is wide has two forms. */
 static void learn_wide_form(assembler_t *assembler, uint8_t opcode, size_t narrow_index, uint8_t bit) {
@@ -24,16 +24,33 @@ static void list_forms(assembler_t *assembler) {
         learn_wide_form(assembler, opcode, index, CPU65816_NARROW_INDEX);
     }
     LIST_ADD(&assembler->forms, (form_t){"BRK", .length = 1});
+    /* JSR becomes JSL only on request, because the routine must end in RTL. */
+    form_t *far_call = forms_learn(assembler, FORM_SEED(OPCODE_JSL), NARROW);
+    far_call->text[2] = 'R';
+    far_call->needs_size = true;
     forms_respell(assembler);
 }
 
-/* JSR becomes JSL only on request, because the routine must end in RTL. */
 static const respelling_t respellings[] = {
-    {"INC A", "INA"},     {"DEC A", "DEA"},   {" A", ""},           {"BCC", "BLT"},
-    {"BCS", "BGE"},       {"JML", "JMP"},     {"JSL", "JSR", true}, {"JML [%]", "JML (%)"},
-    {"BRK #", "BRK "},    {"COP #", "COP "},  {"WDM #", "WDM "},    {"PEA ", "PEA #"},
-    {"PEI (%)", "PEI %"}, {" %,%", " #%,#%"}, {"TCD", "TAD"},       {"TDC", "TDA"},
-    {"TCS", "TAS"},       {"TSC", "TSA"},     {"XBA", "SWA"},       {0},
+    {"INC A", "INA"},
+    {"DEC A", "DEA"},
+    {" A", ""},
+    {"BCC", "BLT"},
+    {"BCS", "BGE"},
+    {"JML", "JMP"},
+    {"JML [%]", "JML (%)"},
+    {"BRK #", "BRK "},
+    {"COP #", "COP "},
+    {"WDM #", "WDM "},
+    {"PEA ", "PEA #"},
+    {"PEI (%)", "PEI %"},
+    {" %,%", " #%,#%"},
+    {"TCD", "TAD"},
+    {"TDC", "TDA"},
+    {"TCS", "TAS"},
+    {"TSC", "TSA"},
+    {"XBA", "SWA"},
+    {0},
 };
 
 const assembler_dialect_t cpu65816_dialect = {

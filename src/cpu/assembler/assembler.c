@@ -80,7 +80,8 @@ static void split(assembler_t *assembler) {
             *end = '\0';
             line = end + 1;
             if (*start)
-                LIST_ADD(&assembler->result.statements, (assembly_statement_t){number, alloc_text(text_trim(start))});
+                LIST_ADD(&assembler->result.statements,
+                         (assembly_statement_t){.line = number, alloc_text(text_trim(start))});
         }
     }
     free(source);
@@ -114,7 +115,8 @@ static bool take_label(assembler_t *assembler, const char **at) {
         return false;
     *at = end + (*end == ':');
     assembler->scope += isalpha((unsigned char)*name) || *name == '_';
-    assembler_define(assembler, name, (assembly_value_t){assembler->statement_address, true, assembler->request->bank});
+    assembler_define(assembler, name,
+                     (assembly_value_t){.number = assembler->statement_address, true, assembler->request->bank});
     return true;
 }
 

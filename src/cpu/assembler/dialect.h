@@ -9,7 +9,6 @@ enum { ASSEMBLER_NAME_SIZE = 256 };
 /* Wherever an instruction's text has `ours`, `theirs` is taken too. */
 typedef struct {
     const char *ours, *theirs;
-    bool needs_size; /* only where the operand's size is spelled out */
 } respelling_t;
 
 typedef struct assembler_dialect {

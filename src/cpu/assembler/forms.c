@@ -19,7 +19,7 @@ static field_t learn_field(const assembler_t *assembler, const form_t *form, int
     bool relative = decode(assembler, form->bytes, ELSEWHERE, form->mode).operands[index].value != operand.value;
     uint32_t value = operand.value - (relative ? form->length : 0);
     if (form->length == 1) return (field_t){FIELD_FIXED, .fixed = value};
-    field_t field = {relative ? FIELD_RELATIVE : FIELD_PLAIN, (uint8_t)value - FORM_MARK(0)};
+    field_t field = {.kind = relative ? FIELD_RELATIVE : FIELD_PLAIN, (uint8_t)value - FORM_MARK(0)};
     for (; value; value >>= 8) field.bits += 8;
     if (!index && strstr(form->text, "+%)")) field.kind = FIELD_DISPLACEMENT;
     return field;
@@ -46,7 +46,6 @@ void forms_respell(assembler_t *assembler) {
             snprintf(form.text, sizeof form.text, "%.*s%s%s", (int)(found - text), text, respelling->theirs,
                      found + strlen(respelling->ours));
             form.respelled = true;
-            form.needs_size |= respelling->needs_size;
             LIST_ADD(&assembler->forms, form);
         }
     }

@@ -24,7 +24,8 @@ typedef struct {
     uint8_t bytes[CPU_LONGEST_INSTRUCTION], length;
     field_t fields[CPU_MOST_OPERANDS];
     uint8_t mode, width_bit; /* an immediate has this size while that bit of the decoding mode is as in `mode` */
-    bool respelled, needs_size;
+    bool respelled;
+    bool needs_size; /* it is taken only where the operand's size is spelled out */
 } form_t;
 
 /* Stands in a seed for the operand byte at that offset. */

@@ -56,5 +56,5 @@ assembly_value_t assembler_find_nearby(assembler_t *assembler, const char *name,
             return symbol->value;
     }
     assembler_fail(assembler, "Too few labels '%s' come %s this line. Add one.", name, ahead ? "after" : "before");
-    return (assembly_value_t){assembler->statement_address};
+    return (assembly_value_t){.number = assembler->statement_address};
 }

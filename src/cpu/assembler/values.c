@@ -69,7 +69,7 @@ static bool take_digits(parser_t *parser, size_t prefix, size_t suffix, unsigned
     size_t length = word_length(digits);
     uint64_t number;
     if (length <= suffix || !text_parse_digits(digits, length - suffix, base, &number)) return false;
-    *value = (assembly_value_t){(int64_t)number, .digits = base == 16 && !suffix ? MIN(length, 16) : 0};
+    *value = (assembly_value_t){.number = (int64_t)number, .digits = base == 16 && !suffix ? MIN(length, 16) : 0};
     parser->at = digits + length;
     return true;
 }
@@ -82,7 +82,7 @@ static bool take_banked(parser_t *parser, assembly_value_t *value) {
         !text_parse_digits(text, 2, 16, &bank) || !text_parse_digits(text + 3, 4, 16, &address))
         return false;
     if (parser->assembler->dialect->has_banks) address |= bank << 16;
-    *value = (assembly_value_t){(int64_t)address, true, (int)bank};
+    *value = (assembly_value_t){.number = (int64_t)address, true, (int)bank};
     parser->at = text + 7;
     return true;
 }
@@ -149,11 +149,16 @@ static bool take_atom(parser_t *parser, assembly_value_t *value) {
     if (*text == '(') return parser->at++, take_expression(parser, 0, value) && assembler_take(&parser->at, ')');
     if ((*text == '\'' || *text == '"') && text[1]) {
         parser->at++;
-        *value = (assembly_value_t){assembler_take_character(&parser->at)};
+        *value = (assembly_value_t){.number = assembler_take_character(&parser->at)};
         return *parser->at == *text && parser->at++;
     }
     if (*text == '*' || ((*text == '$' || *text == '.') && !assembler_is_name_character(text[1]))) {
-        *value = (assembly_value_t){parser->assembler->statement_address, true, parser->assembler->request->bank};
+        /* In a list of data, ca65's `*` moves on from item to item. */
+        bool moves = *text == '*' && !parser->assembler->dialect->is_gnu;
+        *value = (assembly_value_t){.number = moves ? assembler_address(parser->assembler)
+                                                    : parser->assembler->statement_address,
+                                    true,
+                                    parser->assembler->request->bank};
         return parser->at++;
     }
     return take_label(parser, value);
@@ -218,7 +223,7 @@ static bool take_term(parser_t *parser, assembly_value_t *value) {
             continue;
         parser->at += length;
         if (!take_term(parser, value)) return false;
-        *value = (assembly_value_t){apply_unary(operators[i].operation, *value)};
+        *value = (assembly_value_t){.number = apply_unary(operators[i].operation, *value)};
         taken = true;
     }
     taken = taken || take_atom(parser, value);
@@ -263,16 +268,17 @@ static bool take_expression(parser_t *parser, int least_rank, assembly_value_t *
         if (!take_expression(&rest, operators[i].rank + 1, &right)) return true;
         parser->at = rest.at;
         char operation = operators[i].operation;
-        *value = (assembly_value_t){(int64_t)apply_binary(parser->assembler, operation, value->number, right.number),
-                                    operation == '+' ? value->is_address != right.is_address
-                                                     : operation == '-' && value->is_address && !right.is_address,
-                                    value->is_address ? value->bank : right.bank};
+        *value = (assembly_value_t){
+            .number = (int64_t)apply_binary(parser->assembler, operation, value->number, right.number),
+            operation == '+' ? value->is_address != right.is_address
+                             : operation == '-' && value->is_address && !right.is_address,
+            value->is_address ? value->bank : right.bank};
     }
 }
 
 bool assembler_take_value(assembler_t *assembler, const char **at, assembly_value_t *value) {
     static const char prefixes[] = "zaf"; /* ca65's: zero page, absolute and far */
-    parser_t parser = {assembler, assembler_skip_spaces(*at)};
+    parser_t parser = {assembler, .at = assembler_skip_spaces(*at)};
     const char *prefix =
         *parser.at && parser.at[1] == ':' ? strchr(prefixes, tolower((unsigned char)*parser.at)) : NULL;
     if (prefix) parser.at += 2;

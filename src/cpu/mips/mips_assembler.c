@@ -47,8 +47,11 @@ int mips_take_register(const char **at) {
 }
 
 static bool put_register(encoder_t *encoder, int number, int shift) {
-    if (number >= 0) encoder->word |= (uint32_t)number << shift;
-    return number >= 0;
+    /* A row for one register, such as JR RA, leaves the others to the next row. */
+    bool is_fixed = (encoder->row->mask >> shift & 31) == 31;
+    if (number < 0 || (is_fixed && (uint32_t)number != (encoder->row->match >> shift & 31))) return false;
+    encoder->word |= (uint32_t)number << shift;
+    return true;
 }
 
 /* `$10` and `$A0` are hex numbers here, as the disassembler writes them, but `t0` is never a label. */
@@ -174,6 +177,5 @@ bool mips_encode_row(assembler_t *assembler, mips_cpu_t cpu, const mips_opcode_t
             return false;
     }
     *word = encoder.word;
-    /* A row for one register, such as JR RA, leaves the others to the next row. */
-    return !*assembler_skip_spaces(encoder.at) && (encoder.word & row->mask) == row->match;
+    return !*assembler_skip_spaces(encoder.at);
 }

@@ -227,6 +227,7 @@ extern const firmware_t bbc_b_firmware[], bbc_master_firmware[], bbc_mos35_firmw
 bool bbc_is_sideways_rom(image_t image);
 /* `rom` is the media if that is a ROM, else empty. */
 bool bbc_fit_roms(bbc_t *board, const machine_config_t *config, image_t rom, failure_t *failure);
+int64_t bbc_file_offset(const machine_t *machine, const machine_config_t *config, place_t place);
 void bbc_describe_slots(const bbc_t *board, report_t *report);
 
 /* graphics.c */

@@ -93,6 +93,10 @@ static bool fit_firmware(bbc_t *board, const machine_config_t *config, failure_t
     return true;
 }
 
+static unsigned socket_for(const bbc_t *board, image_t rom) {
+    return !bbc_is_sideways_rom(rom) ? MOS_SOCKET : board->model == BBC_MODEL_B ? 13 : 8;
+}
+
 bool bbc_fit_roms(bbc_t *board, const machine_config_t *config, image_t rom, failure_t *failure) {
     bool sideways = bbc_is_sideways_rom(rom);
     if (rom.size && !sideways && rom.size != BBC_ROM_SIZE)
@@ -103,10 +107,17 @@ bool bbc_fit_roms(bbc_t *board, const machine_config_t *config, image_t rom, fai
     memset(board->sideways_rom->bytes, 0xFF, board->sideways_rom->size);
     board->has_firmware = sideways || !rom.size;
     if (rom.size) {
-        fit(board, !sideways ? MOS_SOCKET : board->model == BBC_MODEL_B ? 13 : 8, rom);
+        fit(board, socket_for(board, rom), rom);
         board->media_kind = sideways ? "sidewaysRom" : "mos";
     }
     return !board->has_firmware || fit_firmware(board, config, failure);
+}
+
+int64_t bbc_file_offset(const machine_t *machine, const machine_config_t *config, place_t place) {
+    const bbc_t *board = bbc_seen(machine);
+    bool is_rom = !board->has_firmware || !strcmp(board->media_kind, "sidewaysRom");
+    unsigned socket = place_memory(place) == board->mos->index ? MOS_SOCKET : place_offset(place) / BBC_ROM_SIZE;
+    return is_rom && socket == socket_for(board, config->media) ? (int64_t)(place_offset(place) % BBC_ROM_SIZE) : -1;
 }
 
 void bbc_describe_slots(const bbc_t *board, report_t *report) {

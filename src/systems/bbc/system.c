@@ -182,7 +182,7 @@ static void poked(machine_t *machine, const memory_t *memory, uint32_t offset) {
 #define SHARED_MEMBERS \
     .console_type = "Bbc", .battery_extension = "sav", .demo = "bbc-demo", .buttons = buttons, .axes = axes, \
     .event_kinds = bbc_event_kinds, .values = bbc_values, .keyboard = &bbc_keyboard, .screen_text = &bbc_screen_text, \
-    .basic = &bbc_basic, \
+    .file_offset = bbc_file_offset, .basic = &bbc_basic, \
     .graphics = &bbc_graphics, \
     .drives = &bbc_drives, .actions = actions, .create = create, .reset = bbc_reset, .catch_up = bbc_catch_up, \
     .restored = bbc_restored, .timing = timing, .picture = monitor_picture, .describe_media = describe_media, \

@@ -55,6 +55,13 @@ bool n64_cartridge_check(image_t media, failure_t *failure) {
     return true;
 }
 
+static const n64_cic_t *cic_of(const uint8_t *rom) {
+    uint32_t crc = hash_crc32(rom + N64_BOOT_CODE, N64_BOOT_END - N64_BOOT_CODE);
+    for (size_t i = 0; i < COUNT_OF(cics); i++)
+        if (cics[i].boot_code_crc == crc) return &cics[i];
+    return NULL;
+}
+
 void n64_cartridge_insert(n64_t *board, image_t media) {
     n64_cartridge_t *cartridge = &board->cartridge;
     uint32_t size = MAX(SMALLEST_ROM, (media.size + VR4300_PAGE_SIZE - 1) & -(size_t)VR4300_PAGE_SIZE);
@@ -67,9 +74,48 @@ void n64_cartridge_insert(n64_t *board, image_t media) {
         const uint8_t word[4] = {rom[at ^ order], rom[(at + 1) ^ order], rom[(at + 2) ^ order], rom[(at + 3) ^ order]};
         memcpy(rom + at, word, sizeof word);
     }
-    uint32_t crc = hash_crc32(rom + N64_BOOT_CODE, N64_BOOT_END - N64_BOOT_CODE);
-    for (size_t i = 0; i < COUNT_OF(cics); i++)
-        if (cics[i].boot_code_crc == crc) cartridge->cic = &cics[i];
+    cartridge->cic = cic_of(rom);
+}
+
+int64_t n64_cartridge_file_offset(const machine_t *machine, const machine_config_t *config, place_t place) {
+    (void)config;
+    const n64_cartridge_t *cartridge = &n64_seen(machine)->cartridge;
+    return place_memory(place) == cartridge->rom->index ? (int64_t)(place_offset(place) ^ cartridge->byte_order) : -1;
+}
+
+/* What Nintendo's boot code makes of the megabyte after it. Its versions are told apart by their CIC's seed. */
+static void sum_as_boot_code(const uint8_t *rom, uint8_t seed, uint32_t halves[2]) {
+    enum { SEED_6103 = 0x78, SEED_6105 = 0x91, SEED_6106 = 0x85, TABLE_6105 = 0x750 };
+    uint32_t start = seed * (seed == SEED_6103 || seed == SEED_6106 ? 0x6C078965u : 0x5D588B65u) + 1;
+    uint32_t total = start, carries = start, parity = start, rotated_total = start, mixed = start, chained = start;
+    for (uint32_t at = N64_BOOT_END; at < SMALLEST_ROM; at += 4) {
+        uint32_t word = n64_word(rom + at), rotated = word << (word & 31) | word >> (-word & 31);
+        carries += __builtin_add_overflow(total, word, &total);
+        parity ^= word;
+        rotated_total += rotated;
+        mixed ^= mixed > word ? rotated : total ^ word;
+        chained += word ^ (seed == SEED_6105 ? n64_word(rom + TABLE_6105 + (at & 0xFF)) : rotated_total);
+    }
+    const uint32_t parts[2][3] = {{total, carries, parity}, {rotated_total, mixed, chained}};
+    for (int i = 0; i < 2; i++) {
+        uint32_t pair = seed == SEED_6106 ? parts[i][0] * parts[i][1] : parts[i][0] ^ parts[i][1];
+        halves[i] = seed == SEED_6103 || seed == SEED_6106 ? pair + parts[i][2] : pair ^ parts[i][2];
+    }
+}
+
+const char *n64_cartridge_mend_checksum(uint8_t *file, size_t size) {
+    int order = byte_order((image_t){file, size});
+    if (order == UNKNOWN_ORDER) return NULL;
+    uint8_t *rom = alloc_zeroed(SMALLEST_ROM);
+    for (size_t at = 0; at < MIN(size, SMALLEST_ROM); at++) rom[at ^ order] = file[at];
+    const n64_cic_t *cic = cic_of(rom);
+    if (cic) {
+        uint32_t halves[2];
+        sum_as_boot_code(rom, cic->seed, halves);
+        for (int i = 0; i < 8; i++) file[(CHECKSUM + i) ^ order] = halves[i / 4] >> (24 - i % 4 * 8) & 0xFF;
+    }
+    free(rom);
+    return cic ? "N64 boot code" : NULL;
 }
 
 bool n64_cartridge_is_pal(const n64_cartridge_t *cartridge) {

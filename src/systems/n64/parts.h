@@ -198,6 +198,8 @@ bool n64_cartridge_check(image_t media, failure_t *failure);
 void n64_cartridge_insert(n64_t *board, image_t media);
 bool n64_cartridge_is_pal(const n64_cartridge_t *cartridge);
 n64_save_type_t n64_cartridge_save_type(const n64_cartridge_t *cartridge);
+int64_t n64_cartridge_file_offset(const machine_t *machine, const machine_config_t *config, place_t place);
+const char *n64_cartridge_mend_checksum(uint8_t *file, size_t size);
 void n64_cartridge_describe(const machine_t *machine, report_t *report);
 
 /* boot.c: what the PIF's ROM would have done. */

@@ -143,6 +143,7 @@ void nes_dma_cycle(nes_t *nes, uint16_t address);
 /* cartridge.c */
 const nes_board_t *nes_find_board(const nes_header_t *header, failure_t *failure);
 void nes_insert_cartridge(nes_t *nes, const machine_config_t *config);
+int64_t nes_file_offset(const machine_t *machine, const machine_config_t *config, place_t place);
 
 /* inspect.c, graphics.c and cheats.c */
 extern const device_t nes_devices[];

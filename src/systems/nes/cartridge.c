@@ -105,6 +105,13 @@ void nes_insert_cartridge(nes_t *nes, const machine_config_t *config) {
     nes->mapper.map(nes);
 }
 
+int64_t nes_file_offset(const machine_t *machine, const machine_config_t *config, place_t place) {
+    (void)config;
+    const nes_header_t *header = &((const nes_t *)machine)->header;
+    bool is_chr = machine->memories[place_memory(place)].role == MEMORY_CHR_ROM;
+    return NES_HEADER_SIZE + header->trainer * NES_TRAINER_SIZE + is_chr * header->prg_rom_size + place_offset(place);
+}
+
 /* Paging. Every write to a mapper maps everything again, so what has not changed must be quick to pass. */
 
 static uint32_t wrapped(const memory_t *memory, uint32_t offset) {

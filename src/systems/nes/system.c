@@ -251,6 +251,7 @@ const system_t nes_system = {
     .cheat_formats = nes_cheat_formats,
     .graphics = &nes_graphics,
     .detect = detect,
+    .file_offset = nes_file_offset,
     .create = create,
     .destroy = destroy,
     .reset = reset,

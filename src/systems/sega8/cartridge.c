@@ -216,13 +216,43 @@ void cartridge_insert(sega8_t *board, image_t rom, mapper_t mapper) {
     state_add(&board->machine.state, "mapper", cartridge, cartridge_fields);
 }
 
-/* The sum leaves out the header, and reaches as far as the header's size code says. */
-static bool checksum_holds(image_t rom, const uint8_t *header) {
+/* The sum leaves out the header, and reaches as far as the header's size code says. -1 if the ROM does not. */
+static int sega_checksum(image_t rom, const uint8_t *header) {
     size_t size = declared_size(header), gap = MIN(size, 0x8000) - 16;
-    if (!size || size > rom.size) return false;
+    if (!size || size > rom.size) return -1;
     uint16_t sum = 0;
     for (size_t i = 0; i < size - (size == UNBANKED_SIZE ? 16 : 0); i++) sum += i - gap < 16 ? 0 : rom.bytes[i];
-    return sum == word_at(header + 10);
+    return sum;
+}
+
+static void put_word(uint8_t *bytes, uint16_t word) { bytes[0] = word & 0xFF, bytes[1] = word >> 8; }
+
+/* Codemasters add up the words of the banks that their header counts, without Sega's header. The sum and its negative,
+ * which follows it, cancel out. */
+static void mend_codemasters_checksum(uint8_t *rom, size_t size) {
+    uint16_t sum = 0;
+    for (size_t i = 0; i + 1 < MIN(size, rom[0x7FE0] * (size_t)BANK_SIZE); i += 2)
+        sum += i - 0x7FF0 < 16 ? 0 : word_at(rom + i);
+    /* A pair of zeros would hide which mapper the cartridge has. */
+    if (!sum) return;
+    put_word(rom + 0x7FE6, sum);
+    put_word(rom + 0x7FE8, -sum);
+}
+
+const char *cartridge_mend_checksum(uint8_t *file, size_t size) {
+    image_t rom = cartridge_program((image_t){file, size});
+    bool codemasters = has_codemasters_header(rom);
+    if (codemasters) mend_codemasters_checksum(file + (size - rom.size), rom.size);
+    const uint8_t *header = find_header(rom);
+    int sum = header ? sega_checksum(rom, header) : -1;
+    if (sum < 0) return codemasters ? "Codemasters header" : NULL;
+    put_word(file + (header - file) + 10, sum);
+    return codemasters ? "Sega and Codemasters headers" : "Sega header";
+}
+
+int64_t cartridge_file_offset(const machine_t *machine, const machine_config_t *config, place_t place) {
+    if (place_memory(place) != sega8_seen(machine)->cartridge.rom->index) return -1;
+    return (int64_t)cartridge_copier_header_size(config->media) + place_offset(place);
 }
 
 static void describe_sdsc_text(report_t *report, const char *name, image_t rom, size_t pointer) {
@@ -254,7 +284,7 @@ void cartridge_describe_media(const machine_t *machine, report_t *report) {
         report_int(report, "version", header[14] & 0x0F);
         report_text(report, "regionCode", regions[header[15] >> 4] ? regions[header[15] >> 4] : "unknown");
         report_int(report, "checksum", word_at(header + 10));
-        report_bool(report, "checksumValid", checksum_holds(rom, header));
+        report_bool(report, "checksumValid", sega_checksum(rom, header) == (int)word_at(header + 10));
     }
     if (!has_text(rom, 0x7FE0, "SDSC")) return;
     describe_sdsc_text(report, "author", rom, 0x7FEA);

@@ -60,6 +60,8 @@ unsigned cartridge_region_code(image_t rom);
 image_t cartridge_program(image_t media);
 bool cartridge_check(image_t media, failure_t *failure);
 void cartridge_insert(sega8_t *board, image_t rom, mapper_t mapper);
+int64_t cartridge_file_offset(const machine_t *machine, const machine_config_t *config, place_t place);
+const char *cartridge_mend_checksum(uint8_t *file, size_t size);
 void cartridge_describe_media(const machine_t *machine, report_t *report);
 
 /* mapper.c: the address space. */

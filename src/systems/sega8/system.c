@@ -296,6 +296,7 @@ static int64_t usual_address(const machine_t *machine, place_t place) {
 #define SHARED_MEMBERS \
     .console_type = "Sms", .battery_extension = "sav", .port_count = 2, .event_kinds = sega8_event_kinds, \
     .values = sega8_values, .cheat_formats = sega8_cheat_formats, .copier_header_size = cartridge_copier_header_size, \
+    .file_offset = cartridge_file_offset, .mend_checksum = cartridge_mend_checksum, \
     .create = create, .reset = reset, .run = sega8_run, .catch_up = catch_up, .restored = restored, .timing = timing, \
     .picture = picture, .describe_media = cartridge_describe_media, .peek = peek, .read = read_unseen, \
     .write = write_unseen, .poked = poked, .usual_address = usual_address

@@ -1,5 +1,7 @@
 #include "systems/snes/cartridge.h"
 
+#include "base/alloc.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -278,6 +280,36 @@ void snes_cartridge_copy_rom(const snes_cartridge_t *cartridge, image_t file, ui
     }
     for (size_t half = 0; half < file.size / HALF_BANK; half++)
         memcpy(rom + half * HALF_BANK, file.bytes + (half & 1 ? 0 : file.size / 2) + half / 2 * HALF_BANK, HALF_BANK);
+}
+
+size_t snes_cartridge_file_offset(const snes_cartridge_t *cartridge, uint32_t offset) {
+    uint32_t half = offset / HALF_BANK;
+    if (cartridge->interleaved)
+        offset = (half & 1 ? 0 : cartridge->rom_size / 2) + half / 2 * HALF_BANK + offset % HALF_BANK;
+    return offset + (cartridge->copier_header ? COPIER_HEADER_SIZE : 0);
+}
+
+static void put_checksum(uint8_t *header, uint16_t sum) {
+    const uint8_t pair[] = {~sum & 0xFF, ~sum >> 8 & 0xFF, sum & 0xFF, sum >> 8};
+    memcpy(header + COMPLEMENT, pair, sizeof pair);
+}
+
+const char *snes_cartridge_mend_checksum(uint8_t *file, size_t size) {
+    reading_t reading = best_reading((image_t){file, size});
+    if (!reading.header) return NULL;
+    uint8_t *header = file + (reading.header - file);
+    /* A program without a header may keep code there. */
+    bool blank = !memcmp(header + COMPLEMENT, header + COMPLEMENT + 1, 3);
+    if (!blank && !checksum_pair_agrees(header) && !map_mode_fits(header, reading.layout) && !title_is_text(header))
+        return NULL;
+    /* The pair is part of the sum, to which any pair that agrees adds the same. */
+    put_checksum(header, 0);
+    uint8_t *rom = alloc_zeroed(reading.rom.size);
+    snes_cartridge_copy_rom(&(snes_cartridge_t){.rom_size = reading.rom.size, .interleaved = reading.interleaved},
+                            reading.rom, rom);
+    put_checksum(header, checksum_of((image_t){rom, reading.rom.size}));
+    free(rom);
+    return "SNES header";
 }
 
 /* Header text is JIS X 0201: ASCII and half-width katakana. */

@@ -22,6 +22,9 @@ size_t snes_cartridge_copier_header_size(image_t file);
 bool snes_cartridge_inspect(image_t file, snes_cartridge_t *cartridge, failure_t *failure);
 /* Fills `rom_size` bytes. */
 void snes_cartridge_copy_rom(const snes_cartridge_t *cartridge, image_t file, uint8_t *rom);
+/* The reverse: where a byte of the ROM lies in the file. */
+size_t snes_cartridge_file_offset(const snes_cartridge_t *cartridge, uint32_t offset);
+const char *snes_cartridge_mend_checksum(uint8_t *file, size_t size);
 void snes_cartridge_describe(const snes_cartridge_t *cartridge, const uint8_t *rom, report_t *report);
 
 /* Where an offset beyond the ROM's end leads: a size that is no power of two is a large chip and smaller ones, each

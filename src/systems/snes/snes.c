@@ -226,6 +226,12 @@ static const system_option_t options[] = {
     {0},
 };
 
+static int64_t file_offset(const machine_t *machine, const machine_config_t *config, place_t place) {
+    (void)config;
+    if (machine->memories[place_memory(place)].role != MEMORY_PRG_ROM) return -1;
+    return (int64_t)snes_cartridge_file_offset(&((const snes_t *)machine)->cartridge, place_offset(place));
+}
+
 const system_t snes_system = {
     .name = "snes",
     .title = "Super Nintendo Entertainment System",
@@ -244,6 +250,8 @@ const system_t snes_system = {
     .graphics = &snes_graphics,
     .detect = snes_cartridge_detect,
     .copier_header_size = snes_cartridge_copier_header_size,
+    .file_offset = file_offset,
+    .mend_checksum = snes_cartridge_mend_checksum,
     .create = create,
     .reset = reset,
     .run = run,

@@ -276,6 +276,7 @@ void spectrum_autostart_frame(spectrum_t *board);
 media_match_t spectrum_detect(image_t media, spectrum_model_t model);
 /* Adds the ROM, if the media is a cartridge or a snapshot that holds one. */
 void spectrum_find_cartridge(const machine_config_t *config, buffer_t *rom);
+int64_t spectrum_file_offset(const machine_t *machine, const machine_config_t *config, place_t place);
 bool spectrum_insert_media(spectrum_t *board, const machine_config_t *config, failure_t *failure);
 void spectrum_describe_media(const machine_t *machine, report_t *report);
 

@@ -40,6 +40,12 @@ void spectrum_find_cartridge(const machine_config_t *config, buffer_t *rom) {
     if (kind == MEDIA_SNAPSHOT) spectrum_snapshot_cartridge(config->media, rom);
 }
 
+int64_t spectrum_file_offset(const machine_t *machine, const machine_config_t *config, place_t place) {
+    (void)machine;
+    return kind_of(config) == MEDIA_CARTRIDGE && place_offset(place) < SPECTRUM_BANK ? (int64_t)place_offset(place)
+                                                                                     : -1;
+}
+
 static bool insert(spectrum_t *board, int drive, const machine_config_t *config, failure_t *failure) {
     machine_t *machine = &board->machine;
     const drive_service_t *drives = machine->system->drives;

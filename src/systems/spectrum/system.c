@@ -207,6 +207,7 @@ static const machine_action_t actions[] = {
         .event_kinds = spectrum_event_kinds, .values = spectrum_values, .cheat_formats = spectrum_cheat_formats, \
         .graphics = &spectrum_graphics, .keyboard = &spectrum_keyboard, .screen_text = &spectrum_screen_text, \
         .snapshots = &spectrum_snapshots, .actions = actions, .demo = "spectrum-demo", .detect = detect_##variable, \
+        .file_offset = spectrum_file_offset, \
         .create = create_##variable, .reset = reset, .run = spectrum_run, .catch_up = catch_up, .restored = restored, \
         .timing = timing, .picture = ula_picture, .describe_media = spectrum_describe_media, .peek = peek, \
         .read = read_unseen, .write = write_unseen, .usual_address = spectrum_usual_address, .basic = &spectrum_basic, \
