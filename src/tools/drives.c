@@ -76,7 +76,7 @@ void drives_release(slot_t *slot, int drive, json_t *reply) {
     if (mounts_is_unsaved(slot, drive))
         reply_warn(reply,
                    "%s left drive %s with writes that no file has. To keep them, rewind to before this call and use "
-                   "edit_disk's saveAs.",
+                   "the saveAs of edit_disk or, for a tape, of eject_media.",
                    medium_name(&slot->machine->media[drive]).text, slot->machine->system->drives->drives[drive].name);
 }
 

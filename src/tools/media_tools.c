@@ -1,6 +1,7 @@
 /* Putting tapes and disks into drives, and taking them out. */
 #include "base/text.h"
 #include "media/archive.h"
+#include "media/tape.h"
 #include "session/disc_folder.h"
 #include "session/mounts.h"
 #include "tools/drives.h"
@@ -204,12 +205,29 @@ static int drive_to_empty(call_t *call, const drive_t *drives) {
     return found < 0 ? count : found;
 }
 
+static bool save_tape(call_t *call, const drive_t *drives, int drive, path_t *path) {
+    if (!drives[drive].name || drives[drive].kind != DRIVE_TAPE || !call->machine->media[drive].contents.size)
+        return FAIL(&call->failure, "invalid_argument",
+                    "`saveAs` needs a tape in that drive. Save a disk with edit_disk.");
+    if (!call_output_path(call, arg_text(call->args, "saveAs", ""), path)) return false;
+    buffer_t file = {0};
+    bool saved =
+        tape_encode(&call->machine->media[drive].contents, path_extension(path->text), &file, &call->failure) &&
+        file_write(path->text, file.bytes, file.size, &call->failure);
+    buffer_free(&file);
+    if (saved) mounts_exported(call->slot, drive, path->text, (sha1_t){""});
+    return saved;
+}
+
 static json_t *eject_media(call_t *call) {
     const drive_t *drives = drives_of(call);
     bool ejects = !arg_bool(call->args, "list", false);
     int drive = !drives ? -1 : ejects ? drive_to_empty(call, drives) : 0;
-    if (drive < 0) return NULL;
+    bool saves = ejects && arg_given(call->args, "saveAs");
+    path_t path;
+    if (drive < 0 || (saves && !save_tape(call, drives, drive, &path))) return NULL;
     json_t *reply = json_pack("{sn}", "ejected");
+    if (saves) put_text(reply, "savedAs", path.text);
     if (ejects && drives[drive].name && call->machine->media[drive].contents.size) {
         drives_release(call->slot, drive, reply);
         json_object_del(put_json(reply, "ejected", reply_drive(call->slot, drive)), "empty");
@@ -236,8 +254,10 @@ static const tool_t tools[] = {
             {"mutable", ARG_BOOL, .description = "And write the disk back to its file"})},
     {"eject_media", TOOL_DESTRUCTIVE, eject_media,
      "Take a tape or disk out of its drive, and list what is in the drives.",
-     PARAMS({"drive", ARG_TEXT, .description = "Default: the only one that is not empty"},
-            {"list", ARG_BOOL, .description = "true only lists"})},
+     PARAMS(
+         {"drive", ARG_TEXT, .description = "Default: the only one that is not empty"},
+         {"saveAs", ARG_TEXT, .description = "Write a tape, with what SAVE has added, to this .tap, .tzx or .pzx file"},
+         OVERWRITE_PARAM, {"list", ARG_BOOL, .description = "true only lists"})},
     {0},
 };
 

@@ -45,6 +45,11 @@ static bool layer_defaults(call_t *call, tile_defaults_t *defaults) {
                                       graphics_sprite_colour(call->machine, &(sprite_info_t){0})};
         return true;
     }
+    /* A bitmap has no tiles of its own, but its machine has fonts. */
+    if (layer >= 0 && !arg_given(call->args, "layer") && !graphics->tilemap(call->machine, layer, &map)) {
+        *defaults = (tile_defaults_t){.format = TILES_1BPP};
+        return true;
+    }
     if (layer < 0 || !call_tilemap(call, layer, &map)) return false;
     /* With no layer asked for, the sheet starts at the start of video memory. */
     *defaults = (tile_defaults_t){arg_given(call->args, "layer") ? map.tiles_address : 0, map.format, map.first_colour};
@@ -193,7 +198,8 @@ static bool show_tilemap(call_t *call, picture_t *picture, json_t *legend) {
 
 /* Sprites and colours. */
 
-static bool check_sprite_index(call_t *call) { if (!call_sprites(call)) return false;
+static bool check_sprite_index(call_t *call) {
+    if (!call_sprites(call)) return false;
     int count = call->machine->system->graphics->sprite_count;
     return arg_int(call->args, "index", 0) < count ||
            FAIL(&call->failure, "out_of_range", "There are %d sprites, so `index` is at most %d.", count, count - 1);

@@ -134,6 +134,9 @@ class Tapes(SpectrumTest):
         self.advance(20)
         self.assertEqual(self.deck()["blocks"], ["Bytes: art", "302 bytes, flag $FF"])
         self.assertEqual(self.read(31000, len(PICTURE)), PICTURE)
+        self.assertNotIn("warnings", self.call("eject_media", saveAs="art.tap"))
+        self.assertEqual((self.results / "art.tap").read_bytes()[24:-1], PICTURE)
+        self.refused("invalid_argument", "eject_media", drive="tape", saveAs="none.tap")
 
     def test_every_character_is_typed_whatever_caps_lock_is(self):
         characters = "".join(chr(code) for code in range(33, 127) if chr(code) not in '"`') + "£©aaAA"

@@ -1,4 +1,4 @@
-"""Runs the lives-counter walk-through exactly as docs/debugging.md prints it."""
+"""Runs the walk-throughs on our demos exactly as the manual prints them."""
 import json
 import re
 
@@ -17,9 +17,14 @@ class Walkthrough(ServerTest):
         else:
             self.assertEqual(part, whole)
 
-    def test_every_call_gives_the_reply_that_is_shown(self):
-        page = (ROOT / "docs/debugging.md").read_text()
-        steps = re.findall(r"^> (\w+) (.*)\n((?:[^>`\n].*\n)*)", page, re.MULTILINE)
-        self.assertEqual(len(steps), 10)
+    def follow(self, name, count):
+        steps = re.findall(r"^> (\w+) (.*)\n((?:[^>`\n].*\n)*)", (ROOT / "docs" / name).read_text(), re.MULTILINE)
+        self.assertEqual(len(steps), count)
         for tool, arguments, shown in steps:
             self.assert_part_of(json.loads(shown or "{}"), self.call(tool, **json.loads(arguments)))
+
+    def test_finding_the_lives_counter(self):
+        self.follow("debugging.md", 10)
+
+    def test_experiments(self):
+        self.follow("experiments.md", 5)
