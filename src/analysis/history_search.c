@@ -31,6 +31,10 @@ stop_reason_t history_search(slot_t *slot, history_search_t *search, control_t *
     for (const checkpoint_t *start;
          reason == STOP_DONE && (start = checkpoint_before(slot, search->stretch_start, false));) {
         search->stretch_end = search->stretch_start;
+        if (search->latest_position && start->position > search->latest_position) {
+            search->stretch_start = (waypoint_t){{.position = start->position}, start->bearings.next_action};
+            continue;
+        }
         player_t *shadow = replay_from(slot, start);
         if (start->frames_played < limit)
             reason = replay_run(shadow, &(replay_t){present, .end_frame = limit, .control = control});

@@ -11,7 +11,8 @@ typedef struct {
     /* After each stretch: true once enough has been found. */
     bool (*satisfied)(void *context, player_t *shadow);
     void *context;
-    uint64_t most_frames; /* 0 for all of history */
+    uint64_t most_frames;     /* 0 for all of history */
+    uint64_t latest_position; /* stretches that begin after it are skipped; 0 skips none */
 
     /* Results. */
     uint64_t frames_searched;

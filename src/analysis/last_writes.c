@@ -13,14 +13,17 @@ typedef struct {
     bool *aimed_at;  /* and which of them it writes */
 } finder_t;
 
-static found_write_t *add_write(finder_t *finder, hit_record_t hit, const processor_t *cpu) {
-    found_write_t *write = &finder->ring[finder->seen++ % finder->search->wanted];
-    size_t depth = processor_call_depth(cpu);
+void last_writes_describe(found_write_t *write, hit_record_t hit, const processor_t *cpu, size_t depth) {
     write->hit = hit;
     write->tool = NULL;
-    write->frames_ago = finder->now_frames - player_frames(finder->shadow);
     write->depth = MIN(depth, WRITE_CALLERS);
     memcpy(write->calls, cpu->calls + depth - write->depth, write->depth * sizeof *cpu->calls);
+}
+
+static found_write_t *add_write(finder_t *finder, hit_record_t hit, const processor_t *cpu) {
+    found_write_t *write = &finder->ring[finder->seen++ % finder->search->wanted];
+    last_writes_describe(write, hit, cpu, processor_call_depth(cpu));
+    write->frames_ago = finder->now_frames - player_frames(finder->shadow);
     return write;
 }
 
@@ -60,7 +63,7 @@ static void before_action(void *context, const action_t *action) {
     }
 }
 
-static const char *tool_name(const action_t *action) {
+const char *last_writes_tool_name(const action_t *action) {
     if (action->kind == ACTION_JUMP) return action->value ? "powerCycle" : "stateLoad";
     if (action->by_script) return "script";
     return action->kind == ACTION_CHEATS ? "cheat" : action->kind == ACTION_RESET ? "reset" : "write";
@@ -81,7 +84,7 @@ static void after_action(void *context, const action_t *action) {
         record.old_value = finder->before[i];
         if (!action->access.inside) record.pc = processor_pc(cpu);
         record.pc_place = bus_place(cpu->bus, record.pc);
-        add_write(finder, record, cpu)->tool = tool_name(action);
+        add_write(finder, record, cpu)->tool = last_writes_tool_name(action);
     }
 }
 

@@ -27,3 +27,7 @@ typedef struct {
 
 /* As history_search. What was found before an interruption is kept. */
 stop_reason_t last_writes_find(slot_t *slot, write_search_t *search, control_t *control);
+
+/* For other searches: a program's write with the innermost of `depth` calls, and what an action is called in `tool`. */
+void last_writes_describe(found_write_t *write, hit_record_t hit, const processor_t *cpu, size_t depth);
+const char *last_writes_tool_name(const action_t *action);

@@ -41,6 +41,7 @@ const tool_category_t tool_categories[] = {
     FAMILY(screenshot_tools) \
     FAMILY(view_tools) \
     FAMILY(graphics_tools) \
+    FAMILY(pixel_tools) \
     FAMILY(device_tools) \
     FAMILY(capture_tools) \
     FAMILY(memory_tools) \

@@ -142,6 +142,12 @@ static unsigned pattern_address(const tms9918_t *chip, int line, unsigned name) 
     return tms9918_pattern_table(chip) | third << 11 | name << 3;
 }
 
+static unsigned colour_address(const tms9918_t *chip, int line, unsigned name) {
+    if (!(chip->registers[0] & TMS9918_BITMAP)) return tms9918_colour_table(chip) | name / 8;
+    return tms9918_colour_table(chip) |
+           ((line >> 6 << 11 | name << 3 | line % 8) & ((chip->registers[3] & 0x7F) << 6 | 0x3F));
+}
+
 static void draw_text(const tms9918_t *chip, int line, uint8_t *pixels) {
     const uint8_t *vram = chip->vram->bytes,
                   *names = vram + (tms9918_name_table(chip) + line / 8 * TMS9918_TEXT_COLUMNS);
@@ -162,13 +168,10 @@ void tms9918_draw_background(const tms9918_t *chip, int line, uint8_t pixels[TMS
     const uint8_t *vram = chip->vram->bytes, *names = vram + (tms9918_name_table(chip) + line / 8 * 32);
     for (int column = 0; column < 32; column++, pixels += 8) {
         unsigned name = names[column], pattern = pattern_address(chip, line, name);
-        unsigned colour = name / 8;
-        if (chip->registers[0] & TMS9918_BITMAP)
-            colour = (line >> 6 << 11 | name << 3 | line % 8) & ((chip->registers[3] & 0x7F) << 6 | 0x3F);
         if (chip->registers[1] & TMS9918_MULTICOLOUR)
             draw_pattern(pixels, 8, 0xF0, vram[pattern + line / 4 % 8]);
         else
-            draw_pattern(pixels, 8, vram[pattern + line % 8], vram[tms9918_colour_table(chip) | colour]);
+            draw_pattern(pixels, 8, vram[pattern + line % 8], vram[colour_address(chip, line, name)]);
     }
 }
 
@@ -179,4 +182,45 @@ void tms9918_draw_sprites(const tms9918_line_t *found, uint8_t pixels[TMS9918_WI
         for (uint32_t rest = strip->colour ? strip->pixels : 0; rest && x < TMS9918_WIDTH; rest <<= 1, x++)
             if (rest >> 31 && x >= 0) pixels[x] = strip->colour;
     }
+}
+
+static bool explain_sprite(const tms9918_t *chip, int line, int x, pixel_source_t *source) {
+    unsigned zoom = chip->registers[1] & TMS9918_ZOOM;
+    for (int index = 0, seen = 0; index < TMS9918_SPRITES && seen < TMS9918_SPRITES_PER_LINE; index++) {
+        const uint8_t *attributes = attributes_of(chip, index);
+        if (attributes[0] == TMS9918_LAST_SPRITE) break;
+        int row = (line - 1 - attributes[0]) & 0xFF;
+        if (row >= sprite_size(chip)) continue;
+        seen++;
+        sprite_strip_t strip = tms9918_sprite_strip(chip, index, row);
+        unsigned column = x - strip.x;
+        if (!strip.colour || column >= 32 || !(strip.pixels << column >> 31)) continue;
+        source->layer = "obj";
+        source->sprite = index;
+        source->value = 1;
+        /* A large sprite's four tiles go down its left half and then down its right. */
+        source->tile = (int)(sprite_tile(chip, attributes) + (column >> zoom) / 8 * 2 + (row >> zoom) / 8);
+        pixel_source_tile(source, chip->vram, tms9918_sprite_patterns(chip) + source->tile * 8, TILES_1BPP,
+                          column >> zoom, row >> zoom);
+        return true;
+    }
+    return false;
+}
+
+void tms9918_explain_pixel(const tms9918_t *chip, int line, int x, pixel_source_t *source) {
+    bool text = chip->registers[1] & TMS9918_TEXT, multicolour = chip->registers[1] & TMS9918_MULTICOLOUR;
+    if ((!text && explain_sprite(chip, line, x, source)) || line >= TMS9918_HEIGHT) return;
+    uint8_t pixels[TMS9918_WIDTH];
+    tms9918_draw_background(chip, line, pixels);
+    if (!pixels[x]) return;
+    int cell = text ? TMS9918_TEXT_CELL : 8, columns = text ? TMS9918_TEXT_COLUMNS : 32;
+    if (text) x -= TMS9918_TEXT_MARGIN;
+    source->layer = "bg1";
+    source->map_address = (int)tms9918_name_table(chip) + line / 8 * columns + x / cell;
+    source->tile = source->map_value = chip->vram->bytes[source->map_address];
+    pixel_source_tile(source, chip->vram, pattern_address(chip, line, source->tile), TILES_1BPP, x % cell,
+                      multicolour ? line / 4 : line);
+    if (multicolour) return;
+    source->value = chip->vram->bytes[source->video_address + line % 8] >> (7 - x % cell) & 1;
+    if (!text) source->colour_address = (int)colour_address(chip, line, source->tile);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "machine/probe.h"
+#include "machine/pixel_query.h"
 
 enum { TMS9918_VRAM_SIZE = 0x4000, TMS9918_WIDTH = 256, TMS9918_HEIGHT = 192, TMS9918_SPRITES = 32 };
 enum { TMS9918_SPRITES_PER_LINE = 4, TMS9918_LAST_SPRITE = 0xD0 };
@@ -114,3 +114,5 @@ uint32_t tms9918_zoom_pixels(uint16_t pixels);
 
 void tms9918_draw_background(const tms9918_t *chip, int line, uint8_t pixels[TMS9918_WIDTH]);
 void tms9918_draw_sprites(const tms9918_line_t *found, uint8_t pixels[TMS9918_WIDTH]);
+/* What shows at a pixel, for a pixel query; `source` stays as it is for the backdrop. */
+void tms9918_explain_pixel(const tms9918_t *chip, int line, int x, pixel_source_t *source);

@@ -1,4 +1,5 @@
 /* Drawing. The picture is 96 of a line's 128 cycles at 16 MHz, by 288 lines that are each two rows of pixels. */
+#include "machine/pixel_query.h"
 #include "systems/bbc/board.h"
 
 #include <string.h>
@@ -34,7 +35,8 @@ typedef struct {
 
 void monitor_forget_colours(monitor_t *monitor) { memset(monitor->byte_known, 0, sizeof monitor->byte_known); }
 
-void monitor_fly_back(monitor_t *monitor) {
+void monitor_fly_back(monitor_t *monitor, pixel_query_t *query) {
+    if (query && query->fetched[0].layer) pixel_answer(query, &query->fetched[0]);
     if (monitor->cleared && !monitor->spoiled) monitor->shown_frame ^= 1;
     monitor->spoiled = monitor->cleared = monitor->teletext_line_open = false;
     monitor->display_history = monitor->cursor_history = 0;
@@ -64,15 +66,19 @@ ALWAYS_INLINE void put(beam_t beam, const uint8_t *upper, const uint8_t *lower, 
     }
 }
 
+/* Which of a byte's pixels shows at `x` of the picture's, counted from the byte's first. */
+static unsigned pixel_in_byte(const video_t *video, unsigned x) { return x >> (3 - (video->control >> 2 & 3)); }
+
 /* The ULA shifts the byte left, filling with ones, and looks bits 7, 5, 3 and 1 up in its palette. */
+static unsigned palette_index(uint8_t byte, unsigned pixel) {
+    unsigned bits = (byte << 16 | 0xFFFF) >> (16 - pixel);
+    return (bits >> 4 & 8) | (bits >> 3 & 4) | (bits >> 2 & 2) | (bits >> 1 & 1);
+}
+
 static void serialise(bbc_t *board, uint8_t byte) {
     monitor_t *monitor = &board->video.monitor;
-    unsigned pixel_width_bits = 3 - (board->video.control >> 2 & 3);
-    for (unsigned x = 0; x < sizeof monitor->byte_pixels[0]; x++) {
-        unsigned bits = (byte << 16 | 0xFFFF) >> (16 - (x >> pixel_width_bits));
-        monitor->byte_pixels[byte][x] =
-            video_colour(board, (bits >> 4 & 8) | (bits >> 3 & 4) | (bits >> 2 & 2) | (bits >> 1 & 1));
-    }
+    for (unsigned x = 0; x < sizeof monitor->byte_pixels[0]; x++)
+        monitor->byte_pixels[byte][x] = video_colour(board, palette_index(byte, pixel_in_byte(&board->video, x)));
     monitor->byte_known[byte] = true;
 }
 
@@ -125,9 +131,46 @@ static void draw_cursor(const video_t *video, beam_t beam, int width) {
 }
 
 /* To refresh the RAM, teletext addressing inverts MA6 in the half of each microsecond that MODE 7 does not use. */
-static uint8_t fetch(const bbc_t *board, unsigned address, unsigned raster, uint64_t cycle) {
+static unsigned fetch_address(const bbc_t *board, unsigned address, unsigned raster, uint64_t cycle) {
     if ((address & MA_TELETEXT) && (cycle & 1)) address ^= 0x40;
-    return video_memory(board)[video_address(board, address, raster)];
+    return video_address(board, address, raster);
+}
+
+/* Notes the byte at `address` for the pixel query if it shows there. A teletext character waits in the latch, and is
+ * placed by the time at which the next is fetched. */
+static NEVER_INLINE void explain_byte(const bbc_t *board, beam_t beam, unsigned address, bool teletext) {
+    const video_t *video = &board->video;
+    pixel_query_t *query = board->machine.pixel_query;
+    const uint8_t *frame = video->monitor.frames[!video->monitor.shown_frame];
+    unsigned x = query->x - beam.x - (teletext ? TELETEXT_DELAY + TELETEXT_PIXELS : 0);
+    unsigned width = teletext ? TELETEXT_PIXELS : video_character_cycles(video) * BBC_PIXELS_PER_CYCLE;
+    if (beam.line != frame + (query->y & ~1) * BBC_PICTURE_WIDTH || x >= width) return;
+    const memory_t *memory = video_memory(board) == board->ram->bytes ? board->ram : board->shadow_ram;
+    uint8_t byte = memory->bytes[address];
+    pixel_source_t source = pixel_source(&board->machine, "bg1", query->y / 2 - LINES_ABOVE);
+    source.video_address = address;
+    source.own_byte = teletext ? 0 : (int)address % 8;
+    source.bytes = (place_run_t){place_make(memory->index, address - source.own_byte), teletext ? 1 : 8, 1};
+    if (teletext) {
+        source.tile = byte & 0x7F;
+    } else {
+        source.tile_x = (int)pixel_in_byte(video, x);
+        source.tile_y = source.own_byte;
+        source.palette_index = (int)palette_index(byte, source.tile_x);
+        source.palette_value = board->palette->bytes[source.palette_index];
+        source.value = 0;
+        for (unsigned bit = 0; bit < bbc_bits_per_pixel(video); bit++)
+            source.value = source.value << 1 | (source.palette_index >> (3 - bit * 4 / bbc_bits_per_pixel(video)) & 1);
+    }
+    query->fetched[0] = source;
+}
+
+static void clear_frame(bbc_t *board) {
+    monitor_t *monitor = &board->video.monitor;
+    memset(monitor->frames[!monitor->shown_frame], 0, BBC_PICTURE_SIZE);
+    monitor->cleared = true;
+    if (board->machine.pixel_query)
+        board->machine.pixel_query->fetched[0] = pixel_source(&board->machine, "border", PIXEL_NONE);
 }
 
 void monitor_draw(bbc_t *board, const mc6845_span_t *span) {
@@ -136,8 +179,7 @@ void monitor_draw(bbc_t *board, const mc6845_span_t *span) {
     const mc6845_t *crtc = &video->crtc;
     unsigned cycles = video_character_cycles(video), skew = mc6845_display_skew(crtc);
     int width = (int)cycles * BBC_PIXELS_PER_CYCLE;
-    if (!monitor->cleared) memset(monitor->frames[!monitor->shown_frame], 0, BBC_PICTURE_SIZE);
-    monitor->cleared = true;
+    if (!monitor->cleared) clear_frame(board);
     if (board->machine.hidden_layers & 1) return;
     if (span->hsync_began)
         monitor->sync_phase =
@@ -152,7 +194,13 @@ void monitor_draw(bbc_t *board, const mc6845_span_t *span) {
         monitor->display_history = monitor->display_history << 1 | span->display;
         monitor->cursor_history = monitor->cursor_history << 1 | ((int)address == cursor);
         bool display = skew != CRTC_SKEW_OFF && (monitor->display_history >> skew & 1);
-        uint8_t byte = fetch(board, address, span->raster, cycle);
+        unsigned fetched = fetch_address(board, address, span->raster, cycle);
+        uint8_t byte = video_memory(board)[fetched];
+        if (UNLIKELY(board->machine.pixel_query)) {
+            if (display && bitmap) explain_byte(board, beam, fetched, false);
+            if (span->display && (video->control & ULA_TELETEXT) && !(cycle & 1))
+                explain_byte(board, beam, fetched, true);
+        }
         if (display && bitmap) draw_bitmap(board, beam, byte);
         if (!(cycle & 1)) clock_teletext(board, beam, display, address & MA_TELETEXT ? byte : 0);
         if (monitor->cursor_history) draw_cursor(video, beam, width);

@@ -12,12 +12,13 @@ static uint64_t flyback_due(const video_t *video) {
 }
 
 /* The late field of an interlaced pair is drawn on the lines of the other, so that pictures stand still. */
-static void begin_frame(video_t *video, bool in_sync) {
+static void begin_frame(bbc_t *board, bool in_sync) {
+    video_t *video = &board->video;
     bool late = in_sync && video->crtc.vsync_late;
     video->flyback_cycle = video->cycle;
     video->top_cycle = video->cycle + LINES_ABOVE_TOP * BBC_LINE_CYCLES + (late ? BBC_LINE_CYCLES / 2 : 0);
     video->in_sync = in_sync;
-    monitor_fly_back(&video->monitor);
+    monitor_fly_back(&video->monitor, board->machine.pixel_query);
 }
 
 /* A real 6845 starts with anything in its registers. These give the usual timing and show nothing. */
@@ -27,7 +28,7 @@ void video_power_on(bbc_t *board) {
     memcpy(video->crtc.registers, blank, sizeof blank);
     video->crtc.row = blank[CRTC_V_SYNC];
     video->crtc.vsync_in_row = true;
-    begin_frame(video, true);
+    begin_frame(board, true);
     board->video_event = video_next_event(board);
 }
 
@@ -46,7 +47,7 @@ static void change_vsync(bbc_t *board, bool level) {
     via6522_set_line(&board->system_via, VIA_CA1, level);
     BBC_EVENT(board, BBC_EVENT_VSYNC, 0, level, "vertical sync %s", level ? "begins" : "ends");
     if (!level || video->cycle - video->flyback_cycle < SHORTEST_FRAME) return;
-    begin_frame(video, true);
+    begin_frame(board, true);
     board->frame_ended = true;
 }
 
@@ -57,7 +58,7 @@ void video_catch_up(bbc_t *board) {
     bool draw = board->machine.draw;
     while (video->cycle < now) {
         if (video->cycle >= flyback_due(video)) {
-            begin_frame(video, false);
+            begin_frame(board, false);
             board->frame_ended = true;
         }
         uint64_t ticks = (MIN(now, flyback_due(video)) - video->cycle + slow) >> slow;

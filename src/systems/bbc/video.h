@@ -78,6 +78,7 @@ unsigned video_colour(const bbc_t *board, unsigned palette_index);
 extern const state_field_t monitor_fields[];
 void monitor_forget_colours(monitor_t *monitor);
 void monitor_draw(bbc_t *board, const mc6845_span_t *span);
-void monitor_fly_back(monitor_t *monitor);
+/* Answers the pixel query, which may be NULL, for the frame that ends. */
+void monitor_fly_back(monitor_t *monitor, struct pixel_query *query);
 void monitor_picture(const machine_t *machine, picture_t *picture);
 uint32_t monitor_rgb(unsigned pixel);

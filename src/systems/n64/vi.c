@@ -81,6 +81,8 @@ void n64_vi_alarm(n64_t *board, uint64_t due) {
     if (vi->line_done == frame_end_line(vi)) {
         board->frame_ended = true;
         if (board->machine.draw) n64_vi_latch_frame(board);
+        if (board->machine.pixel_query)
+            n64_vi_explain_pixel(board, (vi->registers[VI_CTRL] & VI_CTRL_TYPE) == VI_TYPE_32_BIT ? 4 : 2);
     }
     if (is_on(vi) && vi->line_done == vi->registers[VI_V_INTR] / 2) n64_raise(board, N64_IRQ_VI);
     schedule(board, vi->line_done);

@@ -84,5 +84,7 @@ uint64_t n64_vi_next_line(const n64_t *board);
 /* vi_picture.c */
 void n64_vi_latch_frame(n64_t *board);
 void n64_vi_picture(const n64_t *board, picture_t *picture);
+/* explain.c: for a machine with a pixel query, once a frame is latched. */
+void n64_vi_explain_pixel(const n64_t *board, unsigned pixel_bytes);
 /* vi_filter.c: the system's `filtered_picture`. */
 void n64_vi_filtered_picture(const machine_t *machine, picture_t *picture);

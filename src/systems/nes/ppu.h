@@ -89,6 +89,10 @@ static inline uint8_t nes_window_read(const nes_window_t *windows, unsigned addr
     return windows[address >> 10].bytes[address & 0x3FF];
 }
 
+static inline unsigned nes_attribute_address(unsigned v) {
+    return 0x23C0 | (v & 0x0C00) | (v >> 4 & 0x38) | (v >> 2 & 7);
+}
+
 static inline int nes_sprite_height(const nes_ppu_t *ppu) { return ppu->control & PPUCTRL_TALL_SPRITES ? 16 : 8; }
 static inline bool nes_ppu_is_fetching(const nes_ppu_t *ppu) { return ppu->rendering && ppu->scanline < NES_HEIGHT; }
 
@@ -125,6 +129,12 @@ nes_tile_t nes_ppu_peek_tile(const nes_t *nes, unsigned v);
 uint8_t nes_ppu_fetch_pattern(nes_t *nes, const nes_window_t *windows, unsigned address);
 void nes_ppu_test_sprite0(nes_t *nes, int from, int to);
 void nes_ppu_draw(nes_t *nes, int from, int to);
+
+/* ppu_explain.c, for a machine that has a pixel query. `address` is that of the row that was fetched, and `replaced_by`
+ * the offset in CHR of a mapper's own, or NULL. */
+void nes_ppu_explain_tile(const nes_t *nes, int column, unsigned address, const uint32_t *replaced_by);
+void nes_ppu_explain_sprite(const nes_t *nes, int slot, unsigned address);
+void nes_ppu_explain_pixel(const nes_t *nes, const uint8_t *indexes, int from, int to);
 
 /* palette.c */
 void nes_make_palette(uint32_t colours[512], bool swap_emphasis);

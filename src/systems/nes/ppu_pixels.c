@@ -8,7 +8,7 @@ static uint8_t name_at(const nes_ppu_t *ppu, unsigned v) {
 }
 
 static uint8_t palette_at(const nes_ppu_t *ppu, unsigned v) {
-    uint8_t attributes = nes_window_read(ppu->windows, 0x23C0 | (v & 0x0C00) | (v >> 4 & 0x38) | (v >> 2 & 7));
+    uint8_t attributes = nes_window_read(ppu->windows, nes_attribute_address(v));
     return attributes >> ((v >> 4 & 4) | (v & 2)) & 3;
 }
 
@@ -52,7 +52,10 @@ static uint64_t spread(uint8_t bits) { return (bits * 0x8040201008040201u >> 7) 
 
 ALWAYS_INLINE void finish_tile(nes_t *nes, int column, nes_tile_t tile) {
     uint32_t offset;
-    if (UNLIKELY(replace_tile(nes, column, nes->ppu.v, &tile, &offset)) && nes->machine.draw) {
+    bool replaced = replace_tile(nes, column, nes->ppu.v, &tile, &offset);
+    if (UNLIKELY(nes->machine.pixel_query))
+        nes_ppu_explain_tile(nes, column, pattern_address(&nes->ppu, tile.name, nes->ppu.v), replaced ? &offset : NULL);
+    if (UNLIKELY(replaced) && nes->machine.draw) {
         probe_log_use(&nes->machine, nes->chr, offset, NES_LOGGED_DRAWN);
         probe_log_use(&nes->machine, nes->chr, offset | 8, NES_LOGGED_DRAWN);
     }
@@ -143,6 +146,7 @@ void nes_ppu_draw(nes_t *nes, int from, int to) {
             memcpy(indexes + background, ppu->background + background + ppu->fine_x, to - background);
         if (!(nes->machine.hidden_layers & NES_LAYER_SPRITES)) add_sprites(ppu, indexes, sprites, to);
     }
+    if (UNLIKELY(nes->machine.pixel_query)) nes_ppu_explain_pixel(nes, indexes, from, to);
     uint16_t colours[32], kept = ppu->mask & PPUMASK_GREY ? 0x30 : 0x3F, emphasis = (ppu->mask & 0xE0) << 1;
     for (int i = 0; i < 32; i++) colours[i] = (nes->palette->bytes[i] & kept) | emphasis;
     uint16_t *line = ppu->pictures[!ppu->shown_picture] + ppu->scanline * NES_WIDTH;

@@ -137,5 +137,6 @@ void nes_ppu_fetch_sprites(nes_t *nes, int from, int to) {
         uint8_t high = nes_ppu_fetch_pattern(nes, ppu->sprite_windows, address + 8);
         if (sprite[OAM_ATTRIBUTES] & SPRITE_FLIP_X) low = reversed(low), high = reversed(high);
         ppu->sprites[slot] = (nes_sprite_unit_t){low, high, sprite[OAM_ATTRIBUTES], sprite[OAM_X]};
+        if (UNLIKELY(nes->machine.pixel_query)) nes_ppu_explain_sprite(nes, slot, address);
     }
 }

@@ -131,6 +131,8 @@ void vdp_list_sprite_rows(vdp_t *vdp);
 void vdp_fetch_sprites(const vdp_t *vdp, uint64_t sprites, uint8_t v_counter, vdp_line_t *found);
 bool vdp_find_collisions(const vdp_line_t *found, line_mask_t collisions);
 void vdp_draw_mode_4(const vdp_t *vdp, int line, const vdp_line_t *found, uint8_t pixels[VDP_WIDTH]);
+/* What shows at `x` of a line that is being drawn, for a pixel query; `source` stays as it is for the backdrop. */
+void vdp_explain_mode_4(const vdp_t *vdp, const vdp_line_t *found, int x, pixel_source_t *source);
 /* Colour numbers for the tools; 0 and 16 are transparent. */
 unsigned vdp_map_pixel(const vdp_t *vdp, int x, int y);
 unsigned vdp_sprite_pixel(const vdp_t *vdp, int index, int x, int y);
@@ -145,5 +147,7 @@ static inline unsigned vdp_backdrop(const vdp_t *vdp) {
 }
 /* Where the present line is to be drawn, or NULL if nobody will see it. */
 uint8_t *vdp_open_line(vdp_t *vdp);
+/* Answers the machine's pixel query if the line that was just drawn has its pixel. `found` is NULL outside mode 4. */
+void vdp_explain_line(const vdp_t *vdp, const vdp_line_t *found, const uint8_t *pixels);
 void vdp_close_frame(vdp_t *vdp);
 void vdp_picture(const vdp_t *vdp, picture_t *picture);

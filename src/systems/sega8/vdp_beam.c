@@ -108,7 +108,9 @@ static void run_mode_4_line(vdp_t *vdp) {
     if (several && display && collisions_matter(vdp) && vdp_find_collisions(&found, vdp->due_collisions))
         vdp->due_flags |= DUE_COLLISION;
     if (active && display && vdp->machine->wanted_events) report_budget(vdp, found.count, VDP_SPRITES_PER_LINE);
-    if (pixels) vdp_draw_mode_4(vdp, vdp->line, &found, pixels);
+    if (!pixels) return;
+    vdp_draw_mode_4(vdp, vdp->line, &found, pixels);
+    if (UNLIKELY(vdp->machine->pixel_query)) vdp_explain_line(vdp, &found, pixels);
 }
 
 static void run_tms9918_line(vdp_t *vdp) {
@@ -132,6 +134,7 @@ static void run_tms9918_line(vdp_t *vdp) {
     if (!(hidden & VDP_LAYER_SPRITES)) tms9918_draw_sprites(&found, pixels);
     uint8_t backdrop = vdp_backdrop(vdp);
     for (int x = 0; x < VDP_WIDTH; x++) pixels[x] = pixels[x] ? pixels[x] : backdrop;
+    if (UNLIKELY(vdp->machine->pixel_query)) vdp_explain_line(vdp, NULL, pixels);
 }
 
 static void begin_blank_line(vdp_t *vdp) {

@@ -133,11 +133,18 @@ static const uint8_t *map_row(const vdp_t *vdp, unsigned y) {
     return vdp->chip.vram->bytes + (vdp_name_table(vdp) + row * 64);
 }
 
+static unsigned horizontal_scroll(const vdp_t *vdp, int line) {
+    return line < 16 && (vdp->chip.registers[0] & VDP_LOCK_TOP_ROWS) ? 0 : vdp->chip.registers[8];
+}
+
+static unsigned scrolled_line(const vdp_t *vdp, int line) {
+    return (line + vdp->vertical_scroll) % (vdp->height == TMS9918_HEIGHT ? 224 : 256);
+}
+
 /* The fine scroll leaves a gap on the left, which keeps the backdrop. */
 static void draw_background(const vdp_t *vdp, int line, uint8_t *pixels) {
     const uint8_t *registers = vdp->chip.registers;
-    unsigned scroll = line < 16 && (registers[0] & VDP_LOCK_TOP_ROWS) ? 0 : registers[8];
-    unsigned y = (line + vdp->vertical_scroll) % (vdp->height == TMS9918_HEIGHT ? 224 : 256);
+    unsigned scroll = horizontal_scroll(vdp, line), y = scrolled_line(vdp, line);
     const uint8_t *row = map_row(vdp, y);
     pixels += scroll % 8;
     for (size_t column = 0; column < 32; column++, pixels += 8) {
@@ -194,4 +201,50 @@ unsigned vdp_sprite_pixel(const vdp_t *vdp, int index, int x, int y) {
     unsigned tile = setup.pairs[2 * index + 1] & setup.tile_mask;
     uint32_t planes = planes_at(vdp, setup.patterns + tile * 32 + (y >> setup.zoom) * 4);
     return PIXEL_PALETTE | (colours_of(planes) >> (x >> setup.zoom) * 8 & 0x0F);
+}
+
+static bool explain_sprite(const vdp_t *vdp, const vdp_line_t *found, int x, pixel_source_t *source) {
+    uint8_t v_counter = vdp->line - 1;
+    uint64_t sprites = vdp->sprite_rows[v_counter];
+    sprite_setup_t setup = sprite_setup(vdp);
+    for (int i = 0; i < MIN(found->count, VDP_SPRITES_PER_LINE); i++, sprites &= sprites - 1) {
+        unsigned column = (unsigned)(x - found->sprites[i].x) >> found->sprites[i].zoomed;
+        int value = column < 8 ? colours_of(found->sprites[i].planes) >> column * 8 & 0x0F : 0;
+        if (!value) continue;
+        int index = __builtin_ctzll(sprites);
+        unsigned row = (uint8_t)(v_counter - setup.rows[index]) >> setup.zoom;
+        source->layer = "obj";
+        source->sprite = index;
+        source->value = value;
+        source->tile = (int)((setup.pairs[2 * index + 1] & setup.tile_mask) + row / 8);
+        pixel_source_tile(source, vdp->chip.vram, setup.patterns + source->tile * 32, TILES_4BPP_ROWS, column, row);
+        return true;
+    }
+    return false;
+}
+
+static void explain_background(const vdp_t *vdp, int x, pixel_source_t *source) {
+    unsigned scroll = horizontal_scroll(vdp, vdp->line);
+    x -= (int)scroll % 8;
+    if (x < 0) return;
+    bool locked = x / 8 >= 24 && (vdp->chip.registers[0] & VDP_LOCK_RIGHT_COLUMNS);
+    unsigned y = locked ? (unsigned)vdp->line : scrolled_line(vdp, vdp->line);
+    const uint8_t *bytes = map_row(vdp, y) + (size_t)(x / 8 - scroll / 8) % 32 * 2;
+    int entry = bytes[0] | bytes[1] << 8;
+    source->layer = "bg1";
+    source->map_address = (int)(bytes - vdp->chip.vram->bytes);
+    source->map_value = entry;
+    source->tile = entry & MAP_TILE;
+    source->flip_x = entry & MAP_FLIP_X;
+    source->flip_y = entry & MAP_FLIP_Y;
+    source->priority = !!(entry & MAP_PRIORITY);
+    source->value = tile_row(vdp, bytes, y % 8) >> x % 8 * 8 & 0x0F;
+    pixel_source_tile(source, vdp->chip.vram, source->tile * 32, TILES_4BPP_ROWS, x, y);
+}
+
+void vdp_explain_mode_4(const vdp_t *vdp, const vdp_line_t *found, int x, pixel_source_t *source) {
+    if (x < 8 && (vdp->chip.registers[0] & VDP_MASK_LEFT_COLUMN)) return;
+    pixel_source_t sprite = *source;
+    explain_background(vdp, x, source);
+    if (!(source->priority > 0 && source->value) && explain_sprite(vdp, found, x, &sprite)) *source = sprite;
 }

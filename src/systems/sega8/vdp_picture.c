@@ -43,6 +43,21 @@ uint8_t *vdp_open_line(vdp_t *vdp) {
     return frame->pixels + (size_t)vdp->line * VDP_WIDTH;
 }
 
+void vdp_explain_line(const vdp_t *vdp, const vdp_line_t *found, const uint8_t *pixels) {
+    pixel_query_t *query = vdp->machine->pixel_query;
+    if (vdp->line != query->y + first_shown_line(vdp, vdp->height)) return;
+    int x = query->x + (VDP_WIDTH - query->width) / 2;
+    bool display = vdp->chip.registers[1] & TMS9918_DISPLAY;
+    pixel_source_t source = pixel_source(vdp->machine, display ? "backdrop" : "blank", vdp->line);
+    if (display && found)
+        vdp_explain_mode_4(vdp, found, x, &source);
+    else if (display)
+        tms9918_explain_pixel(&vdp->chip, vdp->line, x, &source);
+    source.palette_index = pixels[x] % VDP_COLOURS;
+    source.palette_value = (int)vdp_raw_colour(vdp, source.palette_index);
+    pixel_answer(query, &source);
+}
+
 void vdp_close_frame(vdp_t *vdp) {
     if (vdp->lines_drawn != vdp->height) return;
     vdp->shown_frame = !vdp->shown_frame;

@@ -1,5 +1,6 @@
 /* The ULA's beam, or the gate array's: what it draws, and when it wants the memory. The "snow" of a refresh address in
  * contended memory is left out. */
+#include "machine/pixel_query.h"
 #include "systems/spectrum/board.h"
 
 #include <string.h>
@@ -68,8 +69,32 @@ static void draw_span(spectrum_t *board, unsigned line, unsigned from, unsigned 
         cells[BORDER_COLUMNS + i] = make_cell(pixels[i], colours[i], flash);
 }
 
+/* Answers the pixel query, once the beam has passed its cell. */
+static NEVER_INLINE void explain_pixel(const spectrum_t *board, pixel_query_t *query) {
+    unsigned column = query->x / 8 - BORDER_COLUMNS, y = query->y - BORDER_LINES, x = query->x % 8;
+    pixel_source_t source = pixel_source(&board->machine, "border", PIXEL_NONE);
+    source.palette_index = board->ula.output & ULA_BORDER;
+    if (column < DISPLAY_COLUMNS && y < DISPLAY_LINES) {
+        uint16_t cell = ula_cell(board, column, y);
+        uint32_t top = (uint32_t)(board->screen - board->ram->bytes) + display_line_offset(y & ~7u) + column;
+        source.layer = "bg1";
+        source.video_address = display_line_offset(y) + column;
+        source.value = board->screen[source.video_address] >> (7 - x) & 1;
+        source.tile_x = (int)x;
+        source.tile_y = source.own_byte = (int)y % 8;
+        source.map_address = source.colour_address = (int)(display_attribute_offset(y) + column);
+        source.map_value = board->screen[source.map_address];
+        source.palette_index = cell >> (cell << x & 0x80 ? 8 : 12) & 15;
+        source.bytes = (place_run_t){place_make(board->ram->index, top), 8, (int)display_line_offset(1)};
+    }
+    pixel_answer(query, &source);
+}
+
 void ula_catch_up(spectrum_t *board) {
     uint32_t at = board->ula.beam, end = board->ula.beam = beam_position(board);
+    pixel_query_t *query = board->machine.pixel_query;
+    if (UNLIKELY(query) && at < end && (uint32_t)(query->y * PICTURE_COLUMNS + query->x / 8) - at < end - at)
+        explain_pixel(board, query);
     while (board->machine.draw && at < end) {
         unsigned from = at % PICTURE_COLUMNS, to = MIN(from + (end - at), PICTURE_COLUMNS);
         draw_span(board, at / PICTURE_COLUMNS, from, to);

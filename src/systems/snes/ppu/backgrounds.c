@@ -71,6 +71,24 @@ static void fill_attributes(const snes_ppu_t *ppu, int layer, unsigned planes, p
     }
 }
 
+static unsigned line_before_scroll(const snes_ppu_t *ppu, int layer, int line) {
+    bool mosaic = has_mosaic(ppu, layer);
+    unsigned y = mosaic ? ppu->mosaic_block_line : line;
+    return has_hires_tiles(ppu) && ppu->screen_interlace ? y * 2 + (ppu->beam->field && !mosaic) : y;
+}
+
+static bool has_offset_per_tile(const snes_ppu_t *ppu) {
+    return ppu->bg_mode == 2 || ppu->bg_mode == 4 || ppu->bg_mode == 6;
+}
+
+graphics_point_t snes_background_point(const snes_ppu_t *ppu, int layer, int x, int line, bool on_main) {
+    x += ppu->layers[layer].hscroll & 7;
+    scroll_t scroll = column_scroll(ppu, layer, has_offset_per_tile(ppu) ? x / 8 : 0);
+    x += (int)(scroll.x & ~7u);
+    if (has_hires_tiles(ppu)) x = x * 2 + (on_main && !has_mosaic(ppu, layer));
+    return (graphics_point_t){x, (int)(line_before_scroll(ppu, layer, line) + scroll.y)};
+}
+
 void snes_draw_background(const snes_ppu_t *ppu, int layer, span_t span, int16_t *pixels) {
     const snes_background_t *background = &ppu->layers[layer];
     unsigned planes = background_planes(ppu, layer), hires = has_hires_tiles(ppu);
@@ -80,13 +98,10 @@ void snes_draw_background(const snes_ppu_t *ppu, int layer, span_t span, int16_t
     source.wide = hires || background->large_tiles;
     fill_attributes(ppu, layer, planes, source.attributes);
 
-    bool mosaic = has_mosaic(ppu, layer);
-    unsigned y = mosaic ? ppu->mosaic_block_line : span.line;
-    if (hires && ppu->screen_interlace) y = y * 2 + (ppu->beam->field && !mosaic);
-
+    unsigned y = line_before_scroll(ppu, layer, span.line);
     int fine = background->hscroll & 7, scale = 1 + hires;
     int first = (span.from + fine) / 8, end = (span.to + fine + 7) / 8;
-    bool offset_per_tile = ppu->bg_mode == 2 || ppu->bg_mode == 4 || ppu->bg_mode == 6;
+    bool offset_per_tile = has_offset_per_tile(ppu);
     int run = offset_per_tile ? 1 : end - first;
     for (int column = first; column < end; column += run) {
         scroll_t scroll = column_scroll(ppu, layer, offset_per_tile ? column : 0);

@@ -1,6 +1,6 @@
 /* Mosaic, windows, the main and sub screens and colour math: layers in, colours out. Every loop covers whole groups
  * of eight pixels; only the span itself is stored. */
-#include "systems/snes/ppu/pipeline.h"
+#include "systems/snes/ppu/explain.h"
 
 enum { RED = 0x001F, GREEN = 0x03E0, BLUE = 0x7C00, LOWEST_BITS = 0x0421, COLOR_BITS = 0x7FFF };
 enum { WINDOW_INVERTED = 1, WINDOW_ENABLED = 2 };
@@ -243,10 +243,21 @@ static span_t widened(span_t span) {
     return (span_t){span.line, from, MAX((span.to + 7) & ~7, from + 16)};
 }
 
+static NEVER_INLINE void explain(const snes_ppu_t *ppu, const screens_t *screens, bool hires, bool has_sub_screen) {
+    int x = snes_asked_point(ppu->machine->pixel_query).x;
+    bool inside[2];
+    for (int i = 0; i < 2; i++) inside[i] = x >= ppu->window[i].left && x <= ppu->window[i].right;
+    unsigned here = in_window_area(ppu, SNES_WINDOW_COLOR, inside[0], inside[1]) ? APPLIES_INSIDE : APPLIES_OUTSIDE;
+    snes_explain_pixel(
+        ppu, (snes_pixel_mix_t){screens->main_screen.at[x], has_sub_screen ? screens->sub_screen.at[x] : 0, hires,
+                                ppu->color_math_clip_mode & here, !(ppu->color_math_prevent_mode & here)});
+}
+
 void snes_draw_span(snes_ppu_t *ppu, span_t span) {
     snes_field_t *field = &ppu->fields[ppu->drawing_field];
     if (ppu->forced_blank) {
         snes_field_store_black(field, span);
+        if (snes_span_is_asked(ppu, span)) snes_explain_pixel(ppu, (snes_pixel_mix_t){.black = true});
         return;
     }
     span_t groups = widened(span);
@@ -262,6 +273,7 @@ void snes_draw_span(snes_ppu_t *ppu, span_t span) {
     fill(&screens.main_screen, groups, layer_math(ppu, SNES_LAYER_BACKDROP));
     if (hires || blends) fill(&screens.sub_screen, groups, 0);
     draw_screens(ppu, groups, ppu->main_screen_layers & shown, on_sub, &screens.main_screen, &screens.sub_screen);
+    if (snes_span_is_asked(ppu, span)) explain(ppu, &screens, hires, hires || blends);
     look_up_colors(ppu, groups, &screens.main_screen, &screens.main_colors);
     if (hires || (blends && on_sub))
         look_up_colors(ppu, groups, &screens.sub_screen, &screens.sub_colors);

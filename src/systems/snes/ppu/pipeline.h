@@ -40,6 +40,8 @@ static inline bool has_mosaic(const snes_ppu_t *ppu, int layer) { return ppu->mo
 /* In modes 5 and 6 this draws two pixels for each of the span's. */
 void snes_draw_background(const snes_ppu_t *ppu, int layer, span_t span, int16_t *pixels);
 void snes_draw_mode7(const snes_ppu_t *ppu, int layer, span_t span, int16_t *pixels);
+/* The map's pixel that a background of modes 0-6 shows, given the first pixel of a mosaic block. */
+graphics_point_t snes_background_point(const snes_ppu_t *ppu, int layer, int x, int line, bool on_main);
 graphics_point_t snes_mode7_point(const snes_mode7_t *mode7, int x, int line);
 
 /* Draws the span into the present field. */

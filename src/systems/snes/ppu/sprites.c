@@ -3,7 +3,7 @@
 
 #include "machine/probe.h"
 #include "systems/snes/events.h"
-#include "systems/snes/ppu/pipeline.h"
+#include "systems/snes/ppu/explain.h"
 
 enum { MOST_SPRITES = 32, MOST_TILES = 34, ROWS = 256, OAM_HIGH_TABLE = 512, DOTS_PER_SPRITE = 2 };
 
@@ -180,6 +180,7 @@ void snes_sprites_draw_line(snes_ppu_t *ppu, int line) {
         if (sprite.x == -256) continue;
         unsigned y = (uint8_t)(row - sprite.y);
         if (ppu->obj_interlace) y = y * 2 + ppu->beam->field;
+        if (UNLIKELY(ppu->machine->pixel_query)) snes_explain_sprite(ppu, line, list.indexes[i], y, first + tiles);
         pixels8_t attributes = pixels8_of(sprite_depth(sprite.priority) | (sprite.palette >= 4 ? PIXEL_MATH : 0) |
                                           (FIRST_SPRITE_COLOR + sprite.palette * 16));
         for (int column = first; column < first + tiles; column++) {

@@ -100,14 +100,20 @@ ALWAYS_INLINE uint16_t map_entry(const uint8_t *vram, const snes_background_t *b
     return vram_word(vram, map_row_address(background, y) + map_column_offset(background, x >> (3 + wide)));
 }
 
-/* The eight pixels around (x, y) of a map, given the entry there. A large tile is tiles n, n+1, n+16 and n+17. */
-ALWAYS_INLINE pixels8_t map_pixels(const uint8_t *vram, const snes_background_t *background, unsigned planes, bool wide,
-                                   unsigned entry, unsigned x, unsigned y) {
+/* The tile at (x, y) of a map, given the entry there. A large tile is tiles n, n+1, n+16 and n+17. */
+ALWAYS_INLINE unsigned map_tile(const snes_background_t *background, bool wide, unsigned entry, unsigned x,
+                                unsigned y) {
     bool flip_x = entry & MAP_FLIP_X;
     unsigned row = entry & MAP_FLIP_Y ? ~y : y;
-    unsigned tile = entry + (((x >> 3) ^ flip_x) & wide) + (row & background->large_tiles * 8u) * 2;
-    unsigned address = (background->chr_address & 0x7000) + (tile & MAP_TILE) * planes * 4 + (row & 7);
-    return tile_row(vram, address, planes, flip_x);
+    return (entry + (((x >> 3) ^ flip_x) & wide) + (row & background->large_tiles * 8u) * 2) & MAP_TILE;
+}
+
+/* The eight pixels around that place. */
+ALWAYS_INLINE pixels8_t map_pixels(const uint8_t *vram, const snes_background_t *background, unsigned planes, bool wide,
+                                   unsigned entry, unsigned x, unsigned y) {
+    unsigned row = entry & MAP_FLIP_Y ? ~y : y, tile = map_tile(background, wide, entry, x, y);
+    unsigned address = (background->chr_address & 0x7000) + tile * planes * 4 + (row & 7);
+    return tile_row(vram, address, planes, entry & MAP_FLIP_X);
 }
 
 /* Mode 7 keeps its 128x128 map in the low bytes of VRAM and its tiles, a byte a pixel, in the high bytes. */
