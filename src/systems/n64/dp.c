@@ -158,6 +158,8 @@ static void write_status(n64_t *board, uint32_t value) {
 /* After a write to DPC_START this queues a new transfer; otherwise it lengthens the present one. */
 static void write_end(n64_dp_t *dp, uint32_t value) {
     dp->end = value & ADDRESS_MASK;
+    /* Even an empty transfer starts the pipeline's clock, which runs until the next Sync Full. */
+    if (dp->start_pending && !dp->freeze) dp->pipe_busy = true;
     if (!dp->start_pending)
         dp->transfer_end = dp->end;
     else if (transferring(dp))

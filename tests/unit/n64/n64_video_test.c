@@ -155,6 +155,9 @@ static void sync_full_interrupts_when_drawing_would_end(void **state) {
     n64_rig_wait(board, 3000);
     assert_true(raised(board, N64_IRQ_DP));
     assert_int_equal(n64_rig_read(board, DP_STATUS), IDLE);
+    n64_rig_write(board, DP_START, COMMANDS);
+    n64_rig_write(board, DP_END, COMMANDS);
+    assert_int_equal(n64_rig_read(board, DP_STATUS), DRAWING);
 }
 
 static void a_frozen_rdp_queues_two_transfers(void **state) {
