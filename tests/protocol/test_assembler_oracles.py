@@ -51,6 +51,7 @@ table: defb 1,"two",&1F
     ds 3,7
 """
 PROGRAM_MIPS = """
+    .text
 start: li $t0,1
     li $t0,-2
     li $t0,0x8000
@@ -63,6 +64,9 @@ start: li $t0,1
     sw $t1,table
 1:  addu $t0,$t0,4
     subu $sp,8
+    addu $t0,$t1,0x9000
+    and $t0,$t1,-16
+    subu $t0,0x12345
     and $t0,$t1,0xFF
     sll $t0,$t1,$t2
     not $t0,$t1

@@ -18,6 +18,7 @@ EXTRAS = {
     "resolve_address": {"label": "lives"}, "get_access_summary": {"ranges": [{"label": "lives"}]}, "run_script": {"frames": 1},
     "edit_labels": {"add": [{"name": "spot", "address": "lives"}]}, "edit_cheats": {"add": [{"address": "lives", "value": 1}]},
     "run_recipe": {"name": "census_pc", "frames": 1}, "compare_runs": {"compare": "state", "frames": 1}, "view_graphics": {"kind": "tiles"},
+    "assemble": {"code": "nop", "write": True},
 }
 
 

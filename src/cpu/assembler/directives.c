@@ -119,6 +119,11 @@ static bool ignore(assembler_t *assembler, const char **at, int unused) {
     return true;
 }
 
+static bool accept(assembler_t *assembler, const char **at, int unused) {
+    (void)assembler, (void)at, (void)unused;
+    return true;
+}
+
 static const directive_t directives[] = {
     {"byte byt db defb defm dm ascii", put_data, 1, 1},
     {"addr half hword short dh", put_data, 2, 2},
@@ -137,6 +142,7 @@ static const directive_t directives[] = {
     {"accu", .obey = set_width, NARROW_ACCUMULATOR},
     {"index", .obey = set_width, NARROW_INDEX},
     {"equ set define def", .obey = define},
+    {"text code", .obey = accept},
     {"setcpu p02 pc02 p816 smart globl global export", .obey = ignore},
 };
 

@@ -236,8 +236,8 @@ static void fail_with_forms(assembler_t *assembler, mnemonic_t mnemonic, const c
     buffer_free(&list);
 }
 
-void forms_encode(assembler_t *assembler, const char *text, const char *operands) {
-    mnemonic_t mnemonic = read_mnemonic(text);
+void forms_encode(assembler_t *assembler, const char *written, const char *operands) {
+    mnemonic_t mnemonic = read_mnemonic(written);
     form_t best = {0};
     assembly_value_t best_value = {0};
     char best_error[ASSEMBLY_MESSAGE_SIZE] = "";

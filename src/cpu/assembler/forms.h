@@ -39,4 +39,4 @@ void forms_respell(assembler_t *assembler);
 
 /* For assembler_dialect_t. */
 bool forms_know(const assembler_t *assembler, const char *mnemonic);
-void forms_encode(assembler_t *assembler, const char *mnemonic, const char *operands);
+void forms_encode(assembler_t *assembler, const char *written, const char *operands);

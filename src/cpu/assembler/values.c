@@ -13,6 +13,7 @@ typedef struct {
     assembler_t *assembler;
     const char *at;
     int depth;
+    const char *dead_end; /* an operator that no operand follows */
 } parser_t;
 
 const char *assembler_skip_spaces(const char *text) { return text + strspn(text, " \t"); }
@@ -261,12 +262,15 @@ static bool take_expression(parser_t *parser, int least_rank, assembly_value_t *
         const char *at = assembler_skip_spaces(parser->at);
         size_t i = 0;
         while (i < COUNT_OF(operators) && !operator_length(at, operators[i].text)) i++;
-        if (i == COUNT_OF(operators) || operators[i].rank < least_rank) return true;
+        if (i == COUNT_OF(operators) || operators[i].rank < least_rank || at == parser->dead_end) return true;
         /* What is no operand is left to the instruction, such as the SPC700's `+X`. */
-        parser_t rest = {parser->assembler, at + strlen(operators[i].text), parser->depth};
+        parser_t rest = {parser->assembler, at + strlen(operators[i].text), parser->depth, NULL};
         assembly_value_t right;
-        if (!take_expression(&rest, operators[i].rank + 1, &right)) return true;
-        parser->at = rest.at;
+        if (!take_expression(&rest, operators[i].rank + 1, &right)) {
+            parser->dead_end = at;
+            return true;
+        }
+        *parser = rest;
         char operation = operators[i].operation;
         *value = (assembly_value_t){
             .number = (int64_t)apply_binary(parser->assembler, operation, value->number, right.number),

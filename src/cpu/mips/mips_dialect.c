@@ -91,7 +91,7 @@ static operands_t split_operands(const char *text) {
     return (operands_t){0};
 }
 
-static bool try_statement(assembler_t *assembler, const char *mnemonic, const char *operands);
+static bool try_statement(assembler_t *assembler, const char *mnemonic, const char *text);
 
 /* An instruction that starts with `=` is a row of the table, and is not expanded again. */
 static bool try_expansion(assembler_t *assembler, const char *expansion, const char *mnemonic,
@@ -131,11 +131,23 @@ static const char *load_immediate_expansion(assembler_t *assembler, const char *
     return number & 0xFFFF ? "LUI @1,.hiword(@2);ORI @1,@1,.loword(@2)" : "LUI @1,.hiword(@2)";
 }
 
+/* Whether arithmetic has a constant that its immediate form would get wrong. */
+static bool needs_whole_register(assembler_t *assembler, const char *mnemonic, const char *text) {
+    bool logical = text_has_word("AND OR XOR", mnemonic), negated = text_has_word("SUB SUBU", mnemonic);
+    if (!logical && !negated && !text_has_word("ADD ADDU DADD DADDU SLT SLTU", mnemonic)) return false;
+    assembly_value_t value;
+    if (mips_take_register(&text) >= 0 || !assembler_take_value(assembler, &text, &value)) return false;
+    int32_t number = (int32_t)(negated ? -(uint64_t)value.number : (uint64_t)value.number);
+    return number != (logical ? (uint16_t)number : (int16_t)number);
+}
+
 /* The expansions that depend on a value or on the processor. */
 static const char *special_expansion(assembler_t *assembler, const char *mnemonic, const operands_t *operands) {
     const char *first = operands->texts[0];
     if (operands->count == 3 && text_has_word("DIV DIVU DDIV DDIVU", mnemonic) && !mips_take_register(&first))
         return "=* @2,@3";
+    if (operands->count == 3 && needs_whole_register(assembler, mnemonic, operands->texts[2]))
+        return "LI at,@3;=* @1,@2,at";
     if (operands->count != 2) return NULL;
     bool rsp = cpu_of(assembler) == MIPS_RSP;
     if (!strcmp(mnemonic, "LI") || (rsp && !strcmp(mnemonic, "LA")))

@@ -142,6 +142,7 @@ static void errors_name_their_line_and_cause(void **state) {
     check(&m6502_model, "lda #1/0", "1: This divides by zero");
     check(&m6502_model, ".res 1-(end-*)\nend:", "2: This value never settles");
     check(&m6502_model, ".res 65536\nnop", "2: One call makes at most");
+    check(&m6502_model, "lda #1|1^1&1+1*(1|1^1&1+1*(1", "1: LDA has no such mode");
     check(&m6502_model, ".org $2000", "1: The code has reached $1000");
     check(&cpu65816_model, "lda #$1234", "1: $1234 is too large: the register has 8 bits");
     check(&cpu65816_model, "jsr 01:8000", "1: The target $018000 is in another bank");
