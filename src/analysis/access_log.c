@@ -6,7 +6,9 @@ typedef struct {
     access_log_t *log;
     player_t *shadow;
     const processor_t *cpu;
+    const byte_trail_t *trail;
     uint64_t first_write, last_write;
+    uint64_t writes_seen; /* a bit for each byte of the trail */
     bool full;
 } logger_t;
 
@@ -16,15 +18,36 @@ static uint8_t interrupt_depth(const processor_t *cpu) {
     return depth;
 }
 
+static bool has_all_writes(const logger_t *logger) {
+    return __builtin_popcountll(logger->writes_seen) == logger->trail->count;
+}
+
+static void drop_older_half(logger_t *logger) {
+    access_log_t *log = logger->log;
+    LIST_REMOVE(&log->accesses, 0, MOST_ACCESSES / 2);
+    for (int i = 0; i < logger->trail->count; i++) {
+        if (log->writes[i] < MOST_ACCESSES / 2)
+            logger->writes_seen &= ~(1ull << i);
+        else
+            log->writes[i] -= MOST_ACCESSES / 2;
+    }
+}
+
 static void add(logger_t *logger, log_kind_t kind, place_t place, uint8_t value) {
     access_log_t *log = logger->log;
     uint64_t position = player_position(logger->shadow);
     if (log->accesses.count == MOST_ACCESSES) {
         log->overflowed = true;
-        logger->full = position > logger->last_write;
+        logger->full = has_all_writes(logger) || position > logger->last_write;
         if (logger->full) return;
-        log->from_start = false;
-        LIST_REMOVE(&log->accesses, 0, MOST_ACCESSES / 2);
+        drop_older_half(logger);
+    }
+    bool may_be_sought = (kind == LOG_WRITE || kind == LOG_DMA_WRITE) && position >= logger->first_write &&
+                         position <= logger->last_write;
+    for (int i = 0; may_be_sought && i < logger->trail->count; i++) {
+        if (logger->trail->bytes[i].place != place || logger->trail->bytes[i].position != position) continue;
+        log->writes[i] = log->accesses.count;
+        logger->writes_seen |= 1ull << i;
     }
     LIST_ADD(&log->accesses,
              (logged_access_t){position, place, kind, value, logger->cpu->call_depth, interrupt_depth(logger->cpu)});
@@ -54,24 +77,9 @@ static bool is_full(void *context, player_t *shadow, bool frame_ended) {
     return ((const logger_t *)context)->full;
 }
 
-static void find_writes(const logger_t *logger, const byte_trail_t *trail) {
-    access_log_t *log = logger->log;
-    uint64_t found = 0;
-    for (size_t at = 0; at < log->accesses.count; at++) {
-        const logged_access_t *access = &log->accesses.items[at];
-        if (access->position < logger->first_write || access->position > logger->last_write) continue;
-        for (int i = 0; (access->kind == LOG_WRITE || access->kind == LOG_DMA_WRITE) && i < trail->count; i++) {
-            if (trail->bytes[i].place != access->place || trail->bytes[i].position != access->position) continue;
-            log->writes[i] = at;
-            found |= 1ull << i;
-        }
-    }
-    log->has_writes = __builtin_popcountll(found) == trail->count;
-}
-
 stop_reason_t access_log_record(slot_t *slot, access_log_t *log, const byte_trail_t *trail, uint64_t lead, uint64_t lag,
                                 control_t *control) {
-    logger_t logger = {log, .first_write = UINT64_MAX};
+    logger_t logger = {log, .trail = trail, .first_write = UINT64_MAX};
     for (int i = 0; i < trail->count; i++) {
         logger.first_write = MIN(logger.first_write, trail->bytes[i].position);
         logger.last_write = MAX(logger.last_write, trail->bytes[i].position);
@@ -81,7 +89,7 @@ stop_reason_t access_log_record(slot_t *slot, access_log_t *log, const byte_trai
     if (logger.last_write + lag + 1 < present.moment.position)
         end.moment = (moment_t){.position = logger.last_write + lag + 1};
     const checkpoint_t *checkpoint = timeline_before(&slot->timeline, start.moment.position, 0, false);
-    *log = (access_log_t){{log->accesses.items, 0, log->accesses.capacity}, .from_start = !checkpoint};
+    *log = (access_log_t){.accesses = {log->accesses.items, 0, log->accesses.capacity}};
     player_t *shadow = logger.shadow = replay_from(slot, checkpoint ? checkpoint : slot->timeline.checkpoints.items);
     stop_reason_t reason = checkpoint ? replay_run(shadow, &(replay_t){start, .control = control}) : STOP_DONE;
     if (reason != STOP_DONE) return reason;
@@ -92,6 +100,6 @@ stop_reason_t access_log_record(slot_t *slot, access_log_t *log, const byte_trai
     hooks_add(&shadow->hooks, (hook_t){HOOK_CALL | HOOKS_INTERRUPT, .processor = logger.cpu->index, .function = on_call,
                                        .context = &logger});
     reason = replay_run(shadow, &(replay_t){end, 0, is_full, &logger, control});
-    find_writes(&logger, trail);
+    log->has_writes = has_all_writes(&logger);
     return reason == STOP_CONDITION ? STOP_DONE : reason;
 }

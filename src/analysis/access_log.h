@@ -16,7 +16,6 @@ typedef struct {
 typedef struct {
     LIST(logged_access_t) accesses; /* the caller frees them */
     bool overflowed;                /* so it covers less than was asked */
-    bool from_start;                /* of history */
 
     bool has_writes;                 /* all of the trail's */
     size_t writes[PIXEL_MOST_BYTES]; /* where they are in `accesses` */

@@ -4,6 +4,8 @@
 #include "analysis/last_writes.h"
 #include "machine/pixel_query.h"
 
+enum { FEWEST_PROVING_BYTES = 4 }; /* that a processor's copy is believed on */
+
 typedef struct {
     place_t place;
     int index;       /* its rank in the tile */

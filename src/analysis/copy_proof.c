@@ -2,7 +2,7 @@
 
 /* In accesses. The long reach lets a byte wait in a register while a whole row passes through the stack; equal bytes
  * prove little, so for them it is short. */
-enum { LONG_REACH = 160, SHORT_REACH = 12, FEWEST_PROVING_BYTES = 4 };
+enum { LONG_REACH = 160, SHORT_REACH = 12 };
 
 /* A unit reads one byte or a block, and then writes it. */
 static const logged_access_t *dma_read_for(const access_log_t *log, size_t write) {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { INPUT_BYTES_FOLLOWED = 32, FEWEST_BYTES_SOUGHT = 8 };
+enum { INPUT_BYTES_FOLLOWED = 32, FEWEST_BYTES_SOUGHT = 8, MOST_REPEATS = 64 };
 
 static void forget_answer(void *context, const action_t *action) {
     pixel_query_t *query = context;
@@ -98,17 +98,6 @@ static void take_tool_writes(tracer_t *tracer) {
     free(taken);
 }
 
-static void follow_copy(tracer_t *tracer, origin_kind_t kind, const logged_access_t **reads) {
-    byte_trail_t *trail = &tracer->trail;
-    bool fill = trail->count > 1 && reads[0]->place == reads[trail->count - 1]->place;
-    origin_step_t *step = add_step(tracer, fill ? ORIGIN_FILL : kind, trail);
-    for (int i = 0; i < trail->count; i++)
-        trail->bytes[i] = (trail_byte_t){reads[i]->place, trail->bytes[i].index, .before = reads[i]->position};
-    if (fill) trail->count = 1;
-    step->from = run_of(trail);
-    if (fill || memory_of(tracer, step->from.first)->read_only) trail->count = 0;
-}
-
 static void follow_command(tracer_t *tracer) {
     byte_trail_t *trail = &tracer->trail;
     origin_step_t *step = add_step(tracer, ORIGIN_COMMAND, trail);
@@ -130,24 +119,68 @@ static stop_reason_t find_inputs(tracer_t *tracer, routine_inputs_t *inputs) {
     static const unsigned frames_around[] = {2, 16, 128};
     access_log_t *log = &tracer->log;
     *inputs = routine_inputs_find(tracer->slot->machine, log, &tracer->trail);
-    for (size_t i = 0; i < COUNT_OF(frames_around) && !(inputs->whole_call && inputs->count) && !log->overflowed; i++) {
+    for (size_t i = 0; i < COUNT_OF(frames_around) && !inputs->whole_call && !log->overflowed; i++) {
         uint64_t cycles = frames_around[i] * frame_cycles(tracer);
         stop_reason_t reason = access_log_record(tracer->slot, log, &tracer->trail, cycles, cycles, tracer->control);
         if (reason != STOP_DONE) return reason;
         if (log->has_writes) *inputs = routine_inputs_find(tracer->slot->machine, log, &tracer->trail);
-        if (inputs->whole_call) break;
     }
     return STOP_DONE;
 }
 
+/* Scrolling, and a decompressor's references to its own output, move bytes many times by one instruction. */
+static origin_step_t *repeated_step(const tracer_t *tracer, origin_kind_t kind, place_t from) {
+    origin_step_t *step = tracer->origin->count ? &tracer->origin->steps[tracer->origin->count - 1] : NULL;
+    bool same = step && step->kind == kind && step->repeats < MOST_REPEATS &&
+                step->write.hit.pc_place == byte_trail_leader(&tracer->trail)->write.hit.pc_place &&
+                place_memory(step->to.first) == place_memory(from) &&
+                place_memory(step->from.first) == place_memory(from);
+    return same ? step : NULL;
+}
+
+/* The whole of the data that a tile in ROM is part of. */
+static stop_reason_t find_block(tracer_t *tracer, origin_step_t *step) {
+    stop_reason_t reason = find_inputs(tracer, &step->inputs);
+    for (const input_range_t *range = step->inputs.ranges; range < step->inputs.ranges + step->inputs.count; range++)
+        if (step->from.first - range->first < range->length)
+            step->block = (place_run_t){range->first, (int)range->length, 1};
+    return reason;
+}
+
+static stop_reason_t follow_copy(tracer_t *tracer, origin_kind_t kind, const logged_access_t **reads) {
+    byte_trail_t *trail = &tracer->trail, *sources = alloc_zeroed(sizeof *sources);
+    sources->own_index = trail->own_index;
+    sources->count = trail->count;
+    for (int i = 0; i < trail->count; i++)
+        sources->bytes[i] = (trail_byte_t){reads[i]->place, trail->bytes[i].index, .before = reads[i]->position};
+    origin_step_t *step = repeated_step(tracer, kind, reads[0]->place);
+    bool fill = step ? step->uniform : trail->count > 1 && reads[0]->place == reads[trail->count - 1]->place;
+    if (step)
+        step->repeats += !fill;
+    else
+        step = add_step(tracer, kind, trail);
+    if (fill) {
+        step->kind = ORIGIN_FILL;
+        sources->count = 1;
+    }
+    step->from = run_of(sources);
+    bool from_rom = memory_of(tracer, step->from.first)->read_only;
+    stop_reason_t reason = from_rom && !fill ? find_block(tracer, step) : STOP_DONE;
+    if (fill || from_rom) sources->count = 0;
+    *trail = *sources;
+    free(sources);
+    return reason;
+}
+
 static stop_reason_t follow_computation(tracer_t *tracer) {
     byte_trail_t *trail = &tracer->trail;
-    place_t port = copy_from_port(&tracer->log, trail);
+    place_t port = tracer->slot->machine->system->drives ? copy_from_port(&tracer->log, trail) : PLACE_NONE;
+    origin_kind_t kind = trail->count < FEWEST_PROVING_BYTES ? ORIGIN_WRITE : ORIGIN_COMPUTED;
     routine_inputs_t inputs;
     stop_reason_t reason = find_inputs(tracer, &inputs);
     bool from_rom = inputs.count && memory_of(tracer, inputs.ranges[0].first)->read_only;
     const trail_byte_t *leader = byte_trail_leader(trail);
-    origin_step_t *step = add_step(tracer, port != PLACE_NONE && !from_rom ? ORIGIN_PORT : ORIGIN_COMPUTED, trail);
+    origin_step_t *step = add_step(tracer, port != PLACE_NONE && !from_rom ? ORIGIN_PORT : kind, trail);
     trail->count = 0;
     if (step->kind == ORIGIN_PORT) {
         step->from = (place_run_t){port, 1, 1};
@@ -172,10 +205,8 @@ static stop_reason_t follow_program(tracer_t *tracer) {
     if (reason != STOP_DONE) return reason;
     const logged_access_t *reads[PIXEL_MOST_BYTES];
     bool dma = trail->bytes[0].write.hit.traits & ACCESS_DMA;
-    if (tracer->log.has_writes && (dma ? copy_by_dma : copy_by_processor)(&tracer->log, trail, reads)) {
-        follow_copy(tracer, dma ? ORIGIN_DMA : ORIGIN_COPY, reads);
-        return STOP_DONE;
-    }
+    if (tracer->log.has_writes && (dma ? copy_by_dma : copy_by_processor)(&tracer->log, trail, reads))
+        return follow_copy(tracer, dma ? ORIGIN_DMA : ORIGIN_COPY, reads);
     if (tracer->log.has_writes && !dma) return follow_computation(tracer);
     add_step(tracer, tracer->log.has_writes ? ORIGIN_DEVICE : ORIGIN_UNKNOWN, trail);
     trail->count = 0;
@@ -219,7 +250,10 @@ stop_reason_t pixel_origin_find(slot_t *slot, const pixel_source_t *source, uint
         tracer->trail.count = 0;
     }
     stop_reason_t reason = STOP_DONE;
-    while (reason == STOP_DONE && tracer->trail.count && origin->count < MOST_ORIGIN_STEPS) reason = follow(tracer);
+    while (reason == STOP_DONE && tracer->trail.count && origin->count < MOST_ORIGIN_STEPS) {
+        stop_reason_t interruption = control_check(control);
+        reason = interruption ? interruption : follow(tracer);
+    }
     origin->truncated = tracer->trail.count || reason != STOP_DONE;
     free(tracer->log.accesses.items);
     free(tracer);

@@ -9,8 +9,9 @@ typedef enum {
     ORIGIN_DMA,
     ORIGIN_COPY,
     ORIGIN_COMPUTED,
+    ORIGIN_WRITE,          /* too few bytes to tell which of those two */
     ORIGIN_COMMAND,        /* a drawing chip's */
-    ORIGIN_FILL,           /* DMA from one address */
+    ORIGIN_FILL,           /* one value, spread by DMA or a block move */
     ORIGIN_ROM,            /* the video chip reads them from there */
     ORIGIN_PORT,           /* the program took them from a port */
     ORIGIN_DEVICE,         /* no program wrote them, and no memory was read */
@@ -27,7 +28,9 @@ typedef struct {
     bool has_write;
     found_write_t write;
     const call_frame_t *routine; /* among the write's calls, or NULL */
-    routine_inputs_t inputs;     /* ORIGIN_COMPUTED */
+    routine_inputs_t inputs;     /* of a routine that made no copy */
+    place_run_t block;           /* all that the call read around `from`, for a copy out of ROM */
+    int repeats;                 /* further copies by the same instruction, which the step includes */
     uint32_t command_address;    /* ORIGIN_COMMAND */
     char command[sizeof((draw_command_t){0}.text)];
     place_t same_bytes; /* where a trail that has gone cold can be found in ROM, if just once; else PLACE_NONE */

@@ -11,6 +11,8 @@ typedef struct {
     const logged_access_t *accesses;
     size_t count, first_write, last_write;
     bool uniform;
+    log_kind_t read_kind;
+    uint32_t fewest_rom_bytes;
 } evidence_t;
 
 typedef struct {
@@ -25,7 +27,7 @@ static size_t running_depth(const logged_access_t *access) {
 
 static uint8_t use_of(const evidence_t *evidence, size_t at) {
     if (evidence->accesses[at].kind == LOG_WRITE || evidence->accesses[at].kind == LOG_DMA_WRITE) return WRITTEN;
-    if (evidence->accesses[at].kind != LOG_READ) return 0;
+    if (evidence->accesses[at].kind != evidence->read_kind) return 0;
     if (at > evidence->last_write) return READ_AFTER;
     return READ_BEFORE | (at + NEAR_ACCESSES >= evidence->first_write ? READ_NEAR : 0) |
            (at + EARLY_ACCESSES >= evidence->first_write ? READ_EARLY : 0);
@@ -36,7 +38,9 @@ static uint8_t use_of(const evidence_t *evidence, size_t at) {
 static void offer_range(const evidence_t *evidence, routine_inputs_t *inputs, input_range_t range, unsigned uses) {
     bool rom = evidence->machine->memories[place_memory(range.first)].read_only;
     bool around = (uses & READ_BEFORE) && (uses & READ_AFTER), early = (uses & READ_EARLY) && !evidence->uniform;
-    if (range.length < (rom ? FEWEST_ROM_BYTES : FEWEST_RAM_BYTES) || !((uses & READ_NEAR) || around || early)) return;
+    if (range.length < (rom ? evidence->fewest_rom_bytes : FEWEST_RAM_BYTES) ||
+        !((uses & READ_NEAR) || around || early))
+        return;
     bool surest = (uses & READ_NEAR) && range.length >= FEWEST_RAM_BYTES;
     range.weight = (uint64_t)surest << 40 | (uint64_t)range.length * (rom ? ROM_WEIGHT : 1);
     int at = inputs->count;
@@ -93,8 +97,14 @@ static routine_inputs_t inputs_at_depth(const evidence_t *evidence, size_t depth
 }
 
 routine_inputs_t routine_inputs_find(const machine_t *machine, const access_log_t *log, const byte_trail_t *trail) {
-    evidence_t evidence = {machine, log->accesses.items,         log->accesses.count, SIZE_MAX,
-                           0,       byte_trail_is_uniform(trail)};
+    evidence_t evidence = {machine,
+                           log->accesses.items,
+                           log->accesses.count,
+                           SIZE_MAX,
+                           .uniform = byte_trail_is_uniform(trail),
+                           .read_kind = trail->bytes[0].write.hit.traits & ACCESS_DMA ? LOG_DMA_READ : LOG_READ,
+                           .fewest_rom_bytes =
+                               trail->count < FEWEST_PROVING_BYTES ? FEWEST_RAM_BYTES : FEWEST_ROM_BYTES};
     for (int i = 0; i < trail->count; i++) {
         evidence.first_write = MIN(evidence.first_write, log->writes[i]);
         evidence.last_write = MAX(evidence.last_write, log->writes[i]);

@@ -1,4 +1,4 @@
-/* The routine that computed the bytes of a trail, and the data that it read without writing it. */
+/* The routine that made the bytes of a trail, and the data that it read without writing it. */
 #pragma once
 
 #include "analysis/access_log.h"

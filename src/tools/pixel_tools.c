@@ -10,6 +10,7 @@ static const struct {
     [ORIGIN_DMA] = {"dma", NULL},
     [ORIGIN_COPY] = {"copy", NULL},
     [ORIGIN_COMPUTED] = {"computed", "Not a plain copy: the routine made these bytes, and read `from` as it did."},
+    [ORIGIN_WRITE] = {"write", "Too few bytes to prove a copy: the routine wrote them, and read `from` as it did."},
     [ORIGIN_COMMAND] = {"command", NULL},
     [ORIGIN_FILL] = {"fill", NULL},
     [ORIGIN_ROM] = {"rom", NULL},
@@ -71,7 +72,7 @@ static void put_writer(const call_t *call, json_t *row, const origin_step_t *ste
 static void put_inputs(const call_t *call, json_t *row, const routine_inputs_t *inputs) {
     put_bool(row, "wholeCall", inputs->whole_call);
     if (!inputs->count) {
-        put_text(row, "note", "Not a copy: the routine made these bytes without reading a range of data.");
+        put_text(row, "note", "The routine wrote these bytes without reading a range of data.");
         return;
     }
     if (inputs->ranges[0].near_writes != PLACE_NONE)
@@ -91,7 +92,12 @@ static json_t *describe_step(const call_t *call, const origin_step_t *step) {
     }
     if (step->uniform) put_bool(row, "uniform", true);
     if (kinds[step->kind].note) put_text(row, "note", kinds[step->kind].note);
-    if (step->kind == ORIGIN_COMPUTED) put_inputs(call, row, &step->inputs);
+    if (step->kind == ORIGIN_COMPUTED || step->kind == ORIGIN_WRITE) put_inputs(call, row, &step->inputs);
+    if (step->block.count) {
+        put_json(row, "block", describe_bytes(call, step->block));
+        put_bool(row, "wholeCall", step->inputs.whole_call);
+    }
+    if (step->repeats) put_int(row, "repeats", step->repeats);
     if (step->same_bytes != PLACE_NONE) put_address(row, "sameBytesAtPrgOffset", place_offset(step->same_bytes));
     if (step->has_write) put_writer(call, row, step);
     return row;
