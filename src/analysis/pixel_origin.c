@@ -154,7 +154,8 @@ static stop_reason_t follow_copy(tracer_t *tracer, origin_kind_t kind, const log
     for (int i = 0; i < trail->count; i++)
         sources->bytes[i] = (trail_byte_t){reads[i]->place, trail->bytes[i].index, .before = reads[i]->position};
     origin_step_t *step = repeated_step(tracer, kind, reads[0]->place);
-    bool fill = step ? step->uniform : trail->count > 1 && reads[0]->place == reads[trail->count - 1]->place;
+    bool fill =
+        step ? byte_trail_is_uniform(trail) : trail->count > 1 && reads[0]->place == reads[trail->count - 1]->place;
     if (step)
         step->repeats += !fill;
     else

@@ -2,7 +2,7 @@
 #include "analysis/pixel_origin.h"
 #include "tools/graphics_report.h"
 
-enum { CALLERS_SHOWN = 4 };
+enum { CALLERS_SHOWN = 3 };
 
 static const struct {
     const char *name, *note;
@@ -47,6 +47,15 @@ static void put_rom_offsets(const call_t *call, json_t *row, place_t place) {
     if (in_file >= 0) put_int(row, "fileOffset", in_file);
 }
 
+static void put_routine(const call_t *call, json_t *row, const processor_t *cpu, const call_frame_t *frame) {
+    /* A call stack may come from a state file, whose places could be anything. */
+    unsigned memory = place_memory(frame->to_place);
+    bool exists =
+        memory < call->machine->memory_count && place_offset(frame->to_place) < call->machine->memories[memory].size;
+    put_code_address(put_json(row, "routine", json_object()), "address", call->debugger, cpu, frame->to,
+                     exists ? frame->to_place : PLACE_NONE);
+}
+
 static void put_writer(const call_t *call, json_t *row, const origin_step_t *step) {
     const found_write_t *write = &step->write;
     const processor_t *cpu = &call->machine->processors[write->hit.processor];
@@ -61,11 +70,7 @@ static void put_writer(const call_t *call, json_t *row, const origin_step_t *ste
     if (cpu->index) put_text(row, "cpuType", cpu->name);
     put_code_address(row, "pc", call->debugger, cpu, write->hit.pc, write->hit.pc_place);
     put_hit_disassembly(row, call->debugger, &write->hit);
-    if (step->routine) {
-        json_t *calls = reply_calls(call->debugger, cpu, step->routine, 1, 1);
-        put_json(row, "routine", json_incref(json_array_get(calls, 0)));
-        json_decref(calls);
-    }
+    if (step->routine) put_routine(call, row, cpu, step->routine);
     put_json(row, "callstack", reply_calls(call->debugger, cpu, write->calls, write->depth, CALLERS_SHOWN));
 }
 

@@ -1,5 +1,7 @@
 """explain_pixel: what shows at a pixel, and where its bytes came from."""
-from harness import ROMS, ServerTest, on_every_system
+from harness import BBC_FIRMWARE, ROMS, ServerTest, on_every_system
+from test_computers import needs_firmware
+from test_spectrum import saved_file, tap
 
 # For each format: where the planes of row 0 lie, and the distance between rows.
 PLANES = {
@@ -71,6 +73,7 @@ class Demos(PixelTest):
         pixel = self.explain(32 + 21, 24 + 75)
         self.assertEqual((pixel["vramAddress"], pixel["attributeAddress"]), (0x0B22, 0x1800 + 9 * 32 + 2))
         self.assertEqual(self.explain(3, 3)["layer"], "border")
+        self.assertEqual([step["kind"] for step in self.explain(120, 60)["origin"]], ["fill"], "cleared by LDIR")
 
     def test_an_n64_pixel_names_its_writer(self):
         self.call("load_rom", path="builtin:n64-demo")
@@ -78,7 +81,11 @@ class Demos(PixelTest):
         pixel = self.explain(100, 100)
         self.assertEqual(self.explain(101, 100, origin=False)["vramAddress"], pixel["vramAddress"] + 2)
         self.assertEqual(pixel["origin"][0]["kind"], "command")
-        self.assertRegex(pixel["origin"][0]["command"], "(?i)rectangle|triangle")
+        self.assertRegex(pixel["origin"][0]["command"], "^FillRectangle")
+        drawn, loaded = self.explain(20, 12)["origin"]
+        self.assertRegex(drawn["command"], "^TextureRectangle")
+        self.assertEqual(self.bytes_at(loaded["from"]), self.bytes_at(drawn["from"]))
+        self.assertIn("prgOffset", loaded)
 
     def test_bad_input(self):
         self.call("load_rom", path="builtin:sms-demo")
@@ -87,6 +94,27 @@ class Demos(PixelTest):
         self.assertIn("256x192", self.refused("invalid_argument", "explain_pixel", x=256, y=0).message)
         self.refused("invalid_argument", "explain_pixel", x=0, y=192)
         self.refused("invalid_argument", "explain_pixel", x=-1, y=0)
+
+
+@needs_firmware
+class Computers(PixelTest):
+    flags = (f"--firmware-dir={BBC_FIRMWARE}",)
+
+    def test_a_teletext_pixel_has_its_character(self):
+        self.call("load_rom", system="bbc-b")
+        self.advance(100)
+        banner = [self.explain(x, 54, origin=False) for x in (79, 80, 111, 112)]
+        self.assertEqual([pixel.get("tile") for pixel in banner], [None, *b"BBC"])
+        self.assertEqual(banner[1]["vramAddress"], 0x7C28)
+
+    def test_a_tape_wrote_it(self):
+        (self.folder / "screen.tap").write_bytes(tap(saved_file(3, b"screen", bytes(range(64)), 0x4000, 0x8000)))
+        for fast_load, kind, frames in ("on", "device", 20), ("off", "port", 520):
+            self.call("load_rom", system="spectrum-48k", options={"fastLoad": fast_load})
+            self.call("mount_media", path="screen.tap")
+            self.call("type_text", text='LOAD "" CODE\n')
+            self.advance(frames)
+            self.assertEqual([step["kind"] for step in self.explain(32 + 200, 24)["origin"]], [kind])
 
 
 class Origins(PixelTest):
@@ -105,11 +133,13 @@ class Origins(PixelTest):
 
     def assert_origin(self, origin, kinds, routine, label):
         self.assertEqual([step["kind"] for step in origin], kinds)
-        self.assertEqual(origin[-1].get("routine", {}).get("targetLabel"), routine)
+        self.assertEqual(origin[-1].get("routine", {}).get("label"), routine)
         self.assertEqual(origin[-1]["prgOffset"], self.address_of(label) - 0x8000)
 
     def test_dma_from_rom(self):
-        self.assert_origin(self.origin_of_tile(1), ["dma"], "send_from_rom", "plain_tile")
+        origin = self.origin_of_tile(1)
+        self.assert_origin(origin, ["dma"], "send_from_rom", "plain_tile")
+        self.assertEqual((origin[0]["block"]["label"], origin[0]["block"]["length"]), ("plain_tile", 32))
 
     def test_a_copy_through_ram(self):
         origin = self.origin_of_tile(2)
