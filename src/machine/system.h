@@ -37,6 +37,7 @@ typedef struct {
     const char *description;
     const char *const *choices; /* ends with NULL; the first is the default */
     bool live;                  /* configure_machine may change it, so it is in the state: new choices go at the end */
+    bool invisible;             /* no program can tell, so a state loads whatever it is */
 } system_option_t;
 
 enum { FIRMWARE_PART_SIZE = 16384 };
@@ -45,7 +46,7 @@ typedef struct {
     const char *name; /* the usual file name; several rows may share one, for the versions of an image */
     const char *description;
     const char *sha1;
-    uint32_t size;
+    size_t size;
     const char *part_sha1s; /* of its 16K parts in order, separated by spaces, if it also goes round as those */
     const char *source;     /* "owner/repository/branch/path" on GitHub, if its owner allows redistribution */
     bool stand_in;          /* a free replacement, for which the user gets a warning. List it after the original */

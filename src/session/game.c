@@ -353,7 +353,7 @@ static void describe_firmware(const game_t *game, buffer_t *out) {
 void game_describe_options(const game_t *game, const machine_t *machine, buffer_t *out) {
     const system_option_t *options = game->system->options;
     for (size_t i = 0; options[i].name; i++)
-        if (!options[i].live)
+        if (!options[i].live && !options[i].invisible)
             buffer_printf(out, "%s%s=%s", out->size ? " " : "", options[i].name,
                           strcmp(options[i].name, "region") ? options[i].choices[game->config.options[i]]
                                                             : machine->region);

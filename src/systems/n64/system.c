@@ -21,7 +21,7 @@ static const system_option_t options[] = {
     [OPTION_CONTROLLERS] = {"controllers", "How many pads are plugged in", CHOICES("4", "1", "2", "3")},
     [OPTION_CONTROLLER_PAK] = {"controllerPak", "A formatted Controller Pak in each pad", CHOICES("on", "off")},
     [OPTION_HOMEBREW] = {"homebrew", "The emux extensions, with which a program logs and breaks", CHOICES("off", "on")},
-    [OPTION_INTERPRETER] = {"interpreter", "The plain reference interpreters: slower, with the same results", CHOICES("off", "on")},
+    [OPTION_INTERPRETER] = {"interpreter", "The plain reference interpreters: slower, with the same results", CHOICES("off", "on"), .invisible = true},
     {0},
 };
 
