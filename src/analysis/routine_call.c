@@ -1,5 +1,5 @@
-/* Nothing is pushed: the routine has returned once a return instruction takes the stack above where it began. So one
- * way serves every processor, and RTS and RTL alike. */
+/* Nothing is pushed: the routine has returned once a return or an indirect jump leaves the stack just above where it
+ * began. So one way serves every processor, and RTS and RTL alike. */
 #include "analysis/routine_call.h"
 
 #include "debug/disassembly.h"
@@ -7,6 +7,8 @@
 #include <string.h>
 
 enum { RETURN_ADDRESS_SIZE = 2, STEPS_PER_CHECK = 4096, DELAY_SLOT_SIZE = 4 };
+/* A routine may drop its arguments. One that is higher up has moved to a stack of its own. */
+enum { MOST_BYTES_POPPED = 32 };
 
 typedef struct {
     routine_call_t *routine;
@@ -47,9 +49,15 @@ static void set_mask_bit(processor_t *cpu, interrupt_mask_t mask, bool bit) {
     if (mask.index >= 0) set(cpu, mask.index, (get(cpu, mask.index) & ~mask.bit) | (bit ? mask.bit : 0));
 }
 
-static bool stack_is_above(const caller_t *caller, uint64_t level) {
+static bool stack_has_risen(const caller_t *caller, uint64_t level, uint64_t most) {
     uint64_t rise = (get(caller->cpu, caller->cpu->model->stack_pointer) - level) & caller->stack_mask;
-    return rise && rise <= caller->stack_mask / 2;
+    return rise && rise <= most;
+}
+
+static bool may_return(const instruction_t *instruction) {
+    bool direct = false;
+    for (int i = 0; i < CPU_MOST_OPERANDS; i++) direct |= instruction->operands[i].kind == OPERAND_CODE;
+    return instruction->flow != FLOW_NEXT && instruction->flow != FLOW_CALL && !direct;
 }
 
 static void forget_last_writes(caller_t *caller) {
@@ -68,7 +76,8 @@ static bool on_instruction(void *context, const hit_t *hit) {
     const processor_t *cpu = hit->cpu;
     bool links = cpu->model->links_calls;
     uint64_t stack = get(cpu, cpu->model->stack_pointer);
-    if (!links && stack != caller->stack && !stack_is_above(caller, caller->stack)) forget_last_writes(caller);
+    if (!links && stack != caller->stack && !stack_has_risen(caller, caller->stack, caller->stack_mask / 2))
+        forget_last_writes(caller);
     if (!routine->instructions) {
         caller->first_cycle = cycles_of(cpu);
         caller->first_master_cycle = cpu->machine->cycle;
@@ -76,13 +85,12 @@ static bool on_instruction(void *context, const hit_t *hit) {
     note_cycles(caller);
     routine->returned =
         links ? hit->address == caller->return_address && stack == caller->entry_stack && routine->instructions
-              : caller->may_have_returned && stack_is_above(caller, caller->entry_stack);
+              : caller->may_have_returned && stack_has_risen(caller, caller->entry_stack, MOST_BYTES_POPPED);
     caller->done = routine->returned || routine->cycles >= routine->most_cycles;
     if (caller->done) return true;
     decoded_t decoded;
     disassembly_decode_next(cpu, hit->address, &decoded);
-    caller->may_have_returned = decoded.instruction.flow == FLOW_RETURN ||
-                                (decoded.instruction.flow == FLOW_BRANCH && !strchr(decoded.instruction.text, '%'));
+    caller->may_have_returned = may_return(&decoded.instruction);
     caller->stack = stack;
     caller->writes_kept = routine->writes.count;
     caller->write_count = routine->write_count;
@@ -186,6 +194,7 @@ stop_reason_t routine_call(slot_t *slot, routine_call_t *routine, control_t *con
     bool mask_bit = mask.index >= 0 && (get(cpu, mask.index) & mask.bit);
     int link = model->links_calls ? processor_find_register(cpu, "ra") : -1;
     uint64_t linked = link < 0 ? 0 : get(cpu, link);
+    for (size_t i = 0; i < model->register_count; i++) LIST_ADD(&routine->registers_before, get(cpu, (int)i));
     caller_t caller = {routine, shadow, cpu, .first_cycle = cycles_of(cpu), .first_master_cycle = machine->cycle};
     enter(&caller);
     listen(&caller);
@@ -211,4 +220,17 @@ stop_reason_t routine_call(slot_t *slot, routine_call_t *routine, control_t *con
     }
     for (size_t i = 0; i < shadow->hooks.list.count; i++) hooks_remove(&shadow->hooks, shadow->hooks.list.items[i].id);
     return reason ? reason : routine->returned ? STOP_DONE : *routine->crash ? STOP_BREAK : STOP_TIMEOUT;
+}
+
+void routine_restore_registers(slot_t *slot, const routine_call_t *routine) {
+    processor_t *cpu = &slot->shadow.machine->processors[routine->processor];
+    int pending_interrupts = processor_find_register(cpu, "cause");
+    /* Twice, because a mode may limit what other registers take. */
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < (int)routine->registers_before.count; i++) {
+            uint64_t value = routine->registers_before.items[i];
+            bool is_the_programs = (cpu->model->registers[i].traits & REGISTER_SHOWN) && i != pending_interrupts;
+            if (is_the_programs && get(cpu, i) != value) set(cpu, i, value);
+        }
+    }
 }

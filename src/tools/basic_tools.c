@@ -1,7 +1,6 @@
 /* Running and listing BASIC programs. */
 #include "base/text.h"
 #include "base/unicode.h"
-#include "tools/buttons.h"
 #include "tools/screen_text.h"
 #include "tools/typist.h"
 
@@ -41,13 +40,7 @@ static stop_reason_t await_status(call_t *call, unsigned statuses, uint64_t fram
 }
 
 static stop_reason_t head_for_prompt(call_t *call) {
-    stop_reason_t reason = STOP_DONE;
-    word_t word = {.text = call->machine->system->basic->keys_to_prompt(call->machine)};
-    while (reason == STOP_DONE && text_next_word(&word)) {
-        keystroke_t stroke = {.hold_frames = KEY_FRAMES, .rest_frames = 2 * KEY_FRAMES};
-        keys_add(call, path_format("%.*s", (int)word.length, word.text).text, &stroke.keys);
-        reason = typist_strike(call, stroke, true);
-    }
+    stop_reason_t reason = typist_head_for_prompt(call);
     return reason == STOP_DONE ? await_status(call, 1u << BASIC_AT_PROMPT, FRAMES_TO_ANSWER) : reason;
 }
 

@@ -112,7 +112,8 @@ static json_t *describe(call_t *call, const routine_call_t *routine, stop_reason
 }
 
 /* A state carries no ROM edits, so those go through the journal by themselves. */
-static void keep(call_t *call) {
+static void keep(call_t *call, const routine_call_t *routine) {
+    routine_restore_registers(call->slot, routine);
     machine_t *result = call->slot->shadow.machine;
     for (size_t i = call->machine->rom_edits.count; i < result->rom_edits.count; i++) {
         rom_edit_t edit = result->rom_edits.items[i];
@@ -129,12 +130,13 @@ static json_t *call_routine(call_t *call) {
     if (read_routine(call, &routine)) {
         if (keeps) replay_picture(call->slot);
         reply = describe(call, &routine, routine_call(call->slot, &routine, &call->control));
-        if (keeps && routine.returned) keep(call);
+        if (keeps && routine.returned) keep(call, &routine);
         put_bool(reply, "kept", keeps && routine.returned);
     }
     for (size_t i = 0; i < routine.preparations.count; i++) free((void *)routine.preparations.items[i].data);
     free(routine.preparations.items);
     free(routine.writes.items);
+    free(routine.registers_before.items);
     return reply;
 }
 
@@ -149,7 +151,8 @@ static const tool_t tools[] = {
              .most = MOST_POKES, .item = ITEM(ARG_OBJECT)},
             {"maxCycles", ARG_INT, "CPU cycles (default 10,000,000)", .least = 1, .most = INT64_MAX},
             {"maxWrites", ARG_INT, "To list (default 100); pushes are left out", .most = ROUTINE_MOST_WRITES},
-            {"keep", ARG_BOOL, .description = "Keep its effects if it returns; the program goes on where it was"},
+            {"keep", ARG_BOOL,
+             .description = "Keep what it wrote if it returns; the program goes on with its own registers"},
             CPU_TYPE_PARAM)},
     {0},
 };

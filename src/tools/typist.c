@@ -1,11 +1,14 @@
 #include "tools/typist.h"
 
+#include "base/text.h"
 #include "base/unicode.h"
 #include "tools/buttons.h"
 
 enum {
     LONGEST_WAIT_FRAMES = 3000, /* a minute, for a disc or for the command on the line before */
     FRAMES_UNSEEN = PICTURE_FRAMES + 1,
+    KEY_FRAMES = 5,
+    MOST_MENU_MOVES = 8,
 };
 
 bool system_has_keyboard(const system_t *system) { return system->keyboard; }
@@ -64,9 +67,16 @@ static stop_reason_t strike(call_t *call, keystroke_t stroke, bool more_to_run, 
     return *cut_short ? reason : run_frames(call, (run_t){.frames = stroke.rest_frames}, more_to_run);
 }
 
-stop_reason_t typist_strike(call_t *call, keystroke_t stroke, bool more_to_run) {
-    bool cut_short;
-    return strike(call, stroke, more_to_run, &cut_short);
+stop_reason_t typist_head_for_prompt(call_t *call) {
+    stop_reason_t reason = STOP_DONE;
+    word_t word = {.text = call->machine->system->basic->keys_to_prompt(call->machine)};
+    while (reason == STOP_DONE && text_next_word(&word)) {
+        keystroke_t stroke = {.hold_frames = KEY_FRAMES, .rest_frames = 2 * KEY_FRAMES};
+        keys_add(call, path_format("%.*s", (int)word.length, word.text).text, &stroke.keys);
+        bool cut_short;
+        reason = strike(call, stroke, true, &cut_short);
+    }
+    return reason;
 }
 
 static bool must_wait(const machine_t *machine, bool for_program) {
@@ -87,6 +97,18 @@ static stop_reason_t await(call_t *call, bool for_program) {
 
 stop_reason_t typist_await_keyboard(call_t *call) { return await(call, false); }
 
+/* A start-up menu would ignore the text, and take its ENTER for a choice. */
+static stop_reason_t leave_menu(call_t *call) {
+    const basic_service_t *basic = call->machine->system->basic;
+    stop_reason_t reason = STOP_DONE;
+    for (int move = 0; basic && move < MOST_MENU_MOVES && reason == STOP_DONE; move++) {
+        if (basic->status(call->machine) != BASIC_AT_MENU) break;
+        reason = typist_head_for_prompt(call);
+        if (reason == STOP_DONE) reason = await(call, true);
+    }
+    return reason;
+}
+
 stop_reason_t typist_type(typist_t *typist) {
     call_t *call = typist->call;
     const keyboard_service_t *keyboard = call->machine->system->keyboard;
@@ -96,6 +118,7 @@ stop_reason_t typist_type(typist_t *typist) {
     bool firmware_listened = false;
     while (reason == STOP_DONE && typing->at < typing->length) {
         if (!typist->gave_up) reason = await(call, firmware_listened);
+        if (reason == STOP_DONE && !typing->at && !typing->raw && typing->text[0] != '\n') reason = leave_menu(call);
         if (reason != STOP_DONE) break;
         typist->gave_up |= must_wait(call->machine, firmware_listened);
         firmware_listened |= keyboard->readiness(call->machine) == KEYBOARD_READY;

@@ -18,8 +18,8 @@ bool typist_prepare(typist_t *typist, call_t *call, const char *text, bool raw);
 stop_reason_t typist_type(typist_t *typist);
 void typist_free(typist_t *typist);
 
-/* Holds keys beside those that are down, releases them, and lets the firmware see that. */
-stop_reason_t typist_strike(call_t *call, keystroke_t stroke, bool more_to_run);
+/* Presses the keys that bring BASIC's prompt nearer. The caller runs on afterwards. */
+stop_reason_t typist_head_for_prompt(call_t *call);
 /* Runs while a key would be lost. */
 stop_reason_t typist_await_keyboard(call_t *call);
 

@@ -157,6 +157,13 @@ class Basic(ComputerTest):
         reply = self.call("run_basic", program="10 GOTO 10", maxFrames=20)
         self.assertEqual((reply["stopReason"], reply["finished"]), ("done", False))
 
+    def test_auto_is_not_the_prompt(self):
+        for system in COMPUTERS[:3]:
+            self.call("load_rom", system=system)
+            self.call("type_text", text="AUTO\nREM\n")
+            self.assertFalse(self.call("run_until", condition={"type": "prompt"}, maxFrames=20)["met"])
+            self.assertIn("154", self.call("run_basic", program="10 PRINT 77*2")["text"])
+
     def stored_program(self, system):
         if system.startswith("bbc"):
             start, end = self.byte(0x18) << 8, int.from_bytes(self.read(0x12, 2), "little")

@@ -48,6 +48,23 @@ class CallRoutine(ServerTest):
             reply = self.run_code("sms", 0xD800, "CD07D8 A7 C0 3C C9 87 C9", registers={"a": given})
             self.assertEqual((reply["cpu"]["a"], reply["cycles"], reply["writes"]), (result, cycles, []))
 
+    def test_a_return_by_a_jump_and_a_stack_of_its_own(self):
+        # POP HL; POP BC; LD A,5; JP (HL): a routine that drops its argument.
+        reply = self.run_code("sms", 0xD800, "E1 C1 3E05 E9")
+        self.assertEqual((reply["returned"], reply["instructions"], reply["cpu"]["a"]), (True, 4, 5))
+        # LD ($D900),SP; LD SP,$DFF0; CALL inner; LD SP,($D900); LD A,7; RET; inner: RET
+        reply = self.run_code("sms", 0xD800, "ED7300D9 31F0DF CD11D8 ED7B00D9 3E07 C9 C9", registers={"sp": 0xDA00})
+        self.assertEqual((reply["returned"], reply["instructions"], reply["cpu"]["a"]), (True, 7, 7))
+
+    @on_every_system
+    def test_keep_leaves_the_program_its_registers(self, system):
+        self.advance(40)
+        self.run_to("update_player")
+        before = self.call("get_emulator_state")["cpu"]
+        name = "a" if "a" in before else "a0"
+        self.assertTrue(self.call("call_routine", address="lose_life", registers={name: 0x5A}, keep=True)["kept"])
+        self.assertEqual((self.call("get_emulator_state")["cpu"], self.byte("lives")), (before, 2))
+
     def test_a_long_return_and_a_second_processor(self):
         self.assertEqual(self.run_code("snes", 0x7F8000, "1A 6B", registers={"a": 4})["cpu"]["a"], 5)
         reply = self.run_code("snes", 0x4000, "BC C5 00 50 6F", registers={"a": 4}, cpuType="spc")

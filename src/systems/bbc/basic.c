@@ -6,6 +6,7 @@ enum {
     BASIC_LOMEM = 0x00,
     BASIC_VARTOP = 0x02,
     BASIC_HIMEM = 0x06,
+    BASIC_TEXT_POINTER = 0x0B,
     BASIC_TOP = 0x12,
     BASIC_PAGE = 0x18,
     BASIC_LINE_REQUEST = 0x37, /* the block for OSWORD 0: a buffer, its size and the range of characters */
@@ -57,7 +58,8 @@ static basic_status_t status(const machine_t *machine) {
     if (!for_command && !asks_for_line(machine, INPUT_BUFFER) && !is_inside(machine, OSRDCH)) return BASIC_RUNNING;
     if (ram[bbc_keys_in(board)] != ram[bbc_keys_out(board)] || word_at(ram, MOS_KEYS_DOWN) || ram[MOS_EXEC_HANDLE])
         return BASIC_STARTING;
-    return for_command ? BASIC_AT_PROMPT : BASIC_AWAITING_INPUT;
+    /* AUTO asks for its lines in the same way, but only the prompt first points BASIC at the buffer's start. */
+    return for_command && word_at(ram, BASIC_TEXT_POINTER) == COMMAND_BUFFER ? BASIC_AT_PROMPT : BASIC_AWAITING_INPUT;
 }
 
 /* Most other languages pass *BASIC on to the MOS. */

@@ -5,10 +5,10 @@
 #include <string.h>
 
 /* A key's number is five times its half row, plus its bit. */
-enum { KEY_COUNT = 40, CAPS = 0, KEY_1 = 15, KEY_0 = 20, KEY_I = 27, ENTER = 30, SPACE = 35, SYMBOL = 36 };
+enum { KEY_COUNT = 40, CAPS = 0, KEY_A = 5, KEY_1 = 15, KEY_0 = 20, KEY_I = 27, ENTER = 30, SPACE = 35, SYMBOL = 36 };
 enum { HOLD_FRAMES = 3, REST_FRAMES = 5 }; /* the firmware forgets a key five interrupts after it last saw it */
 enum { FLAGS_L_MODE = 0x08, FLAGS2_CAPS_LOCK = 0x08, FLAGX_INPUT = 0x20, FLAGX_INPUT_LINE = 0x80 };
-enum { TOKEN_REM = 0xEA, POUND_SIGN = 0xA3, COPYRIGHT_SIGN = 0xA9, UP_ARROW = 0x2191 };
+enum { TOKEN_STOP = 0xE2, TOKEN_REM = 0xEA, POUND_SIGN = 0xA3, COPYRIGHT_SIGN = 0xA9, UP_ARROW = 0x2191 };
 
 typedef enum {
     PLAIN,
@@ -103,9 +103,30 @@ static size_t match_keyword(const typing_t *typing, size_t at, const char *keywo
     return isalpha(keyword[-1]) && is_letter(typing, at) ? 0 : at;
 }
 
+static size_t after_name(const typing_t *typing, size_t at) {
+    while (at < typing->length && typing->text[at] < 0x80 && isalnum((int)typing->text[at])) at++;
+    return at;
+}
+
+/* A variable may be called `line` or `int1`. It is known by a LET anywhere in the text. */
+static bool is_variable(const typing_t *typing, size_t start) {
+    size_t length = after_name(typing, start) - start;
+    for (size_t at = 0; length && at < typing->length; at++) {
+        size_t name = (typing->text[at] | 0x20) == 'l' ? match_keyword(typing, at, "LET") : 0;
+        if (!name) continue;
+        name = after_spaces(typing, name);
+        if (after_name(typing, name) - name == length &&
+            !memcmp(typing->text + name, typing->text + start, length * sizeof *typing->text))
+            return true;
+    }
+    return false;
+}
+
+static bool cursor_is_k(const spectrum_t *board) { return !(spectrum_peek(board, SYSVAR_FLAGS) & FLAGS_L_MODE); }
+
 /* The longest. The editor shows its own spaces round a keyword, so those in the text go with it. */
 static key_choice_t find_keyword(const spectrum_t *board, const typing_t *typing) {
-    bool command = !(spectrum_peek(board, SYSVAR_FLAGS) & FLAGS_L_MODE);
+    bool command = cursor_is_k(board);
     size_t start = after_spaces(typing, typing->at);
     key_choice_t best = {0};
     for (int key = 0; key < KEY_COUNT; key++) {
@@ -116,7 +137,7 @@ static key_choice_t find_keyword(const spectrum_t *board, const typing_t *typing
                 best = (key_choice_t){key, legend, after_spaces(typing, end) - typing->at};
         }
     }
-    return best;
+    return best.length && !command && is_variable(typing, start) ? (key_choice_t){0} : best;
 }
 
 static key_choice_t find_character(uint32_t character) {
@@ -134,22 +155,47 @@ static key_choice_t find_character(uint32_t character) {
     return (key_choice_t){0};
 }
 
-/* Whether 48 BASIC's editor has the cursor outside a string, a REM and an INPUT LINE. */
-static bool expects_keywords(const spectrum_t *board) {
+typedef enum { AMONG_LETTERS, AMONG_KEYWORDS, IN_REMARK } cursor_place_t;
+
+/* Only 48 BASIC's editor has keys for keywords, and none belong in a string, a REM or an INPUT LINE. */
+static cursor_place_t cursor_place(const spectrum_t *board) {
     uint8_t flagx = spectrum_peek(board, SYSVAR_FLAGX);
     bool input = flagx & FLAGX_INPUT, quoted = false;
-    if (board->spells_keywords || spectrum_key_wait(board) != WAITING_IN_48_BASIC) return false;
-    if (input && (flagx & FLAGX_INPUT_LINE)) return false;
+    if (board->spells_keywords || spectrum_key_wait(board) != WAITING_IN_48_BASIC) return AMONG_LETTERS;
+    if (input && (flagx & FLAGX_INPUT_LINE)) return AMONG_LETTERS;
     uint16_t cursor = spectrum_peek_word(board, SYSVAR_K_CUR);
     for (uint16_t at = spectrum_peek_word(board, input ? SYSVAR_WORKSP : SYSVAR_E_LINE); at < cursor; at++) {
         quoted ^= spectrum_peek(board, at) == '"';
-        if (!quoted && spectrum_peek(board, at) == TOKEN_REM) return false;
+        if (!quoted && spectrum_peek(board, at) == TOKEN_REM) return IN_REMARK;
     }
-    return !quoted;
+    return quoted ? AMONG_LETTERS : AMONG_KEYWORDS;
+}
+
+static bool caps_locked(const spectrum_t *board) {
+    return spectrum_key_wait(board) && (spectrum_peek(board, SYSVAR_FLAGS2) & FLAGS2_CAPS_LOCK);
+}
+
+/* Even in a REM a colon brings the K cursor, which spaces and digits keep, and a letter's key would give a keyword.
+ * So a STOP is put before such a letter, and deleted once the letter stands. */
+static int strokes_before_letter(const spectrum_t *board, const typing_t *typing, keystroke_t *strokes) {
+    uint32_t last = typing->text[typing->at - 1];
+    bool keeps_k = cursor_is_k(board) && (last == ' ' || (last >= '0' && last <= '9'));
+    if (!is_letter(typing, typing->at) || (last != ':' && !keeps_k)) return 0;
+    strokes[0] = stroke(SYMBOL, KEY_A);
+    strokes[1] = stroke(CAPS, KEY_1 + 1);
+    return caps_locked(board) ? 2 : 1;
+}
+
+static int letter_after_stop(int key, bool capital, keystroke_t *strokes) {
+    strokes[0] = stroke(capital ? CAPS : key, key);
+    strokes[1] = stroke(CAPS, KEY_1 + 4); /* left */
+    strokes[2] = stroke(CAPS, KEY_0);     /* delete */
+    strokes[3] = stroke(CAPS, KEY_0 + 2); /* right */
+    return 4;
 }
 
 static int letter_strokes(const spectrum_t *board, int key, bool capital, keystroke_t *strokes) {
-    bool locked = spectrum_key_wait(board) && (spectrum_peek(board, SYSVAR_FLAGS2) & FLAGS2_CAPS_LOCK);
+    bool locked = caps_locked(board);
     strokes[0] = strokes[1] = stroke(capital && !locked ? CAPS : key, key);
     if (capital || !locked) return 1;
     strokes[0] = strokes[2] = stroke(CAPS, KEY_1 + 1);
@@ -159,11 +205,14 @@ static int letter_strokes(const spectrum_t *board, int key, bool capital, keystr
 static int strokes_for(const machine_t *machine, typing_t *typing, keystroke_t strokes[KEYBOARD_MOST_STROKES]) {
     const spectrum_t *board = spectrum_seen(machine);
     uint32_t character = typing->text[typing->at];
-    key_choice_t choice = !typing->raw && expects_keywords(board) ? find_keyword(board, typing) : (key_choice_t){0};
+    cursor_place_t place = typing->raw ? AMONG_LETTERS : cursor_place(board);
+    key_choice_t choice = place == AMONG_KEYWORDS ? find_keyword(board, typing) : (key_choice_t){0};
     if (!choice.length) choice = find_character(character);
     if (!choice.length) return 0;
     bool letter = choice.legend == PLAIN && is_letter(typing, typing->at);
     typing->at += choice.length;
+    if (letter && place == IN_REMARK && spectrum_peek(board, spectrum_peek_word(board, SYSVAR_K_CUR) - 1) == TOKEN_STOP)
+        return letter_after_stop(choice.key, character <= 'Z', strokes);
     if (letter) return letter_strokes(board, choice.key, character <= 'Z', strokes);
     /* OpenSE has the extended symbols on SYMBOL SHIFT alone, and has moved one. */
     if (board->spells_keywords && character == COPYRIGHT_SIGN) choice.key = KEY_I;
@@ -171,7 +220,7 @@ static int strokes_for(const machine_t *machine, typing_t *typing, keystroke_t s
     if (choice.legend >= EXTENDED && !board->spells_keywords) strokes[count++] = stroke(CAPS, SYMBOL);
     bool shifted = choice.legend == SYMBOL_SHIFTED || choice.legend == EXTENDED_SHIFTED;
     strokes[count++] = stroke(shifted ? SYMBOL : choice.key, choice.key);
-    return count;
+    return count + (place == IN_REMARK ? strokes_before_letter(board, typing, strokes + count) : 0);
 }
 
 /* The user's keys wait for those that start a tape or a disk. */
