@@ -164,6 +164,16 @@ class Basic(ComputerTest):
             self.assertFalse(self.call("run_until", condition={"type": "prompt"}, maxFrames=20)["met"])
             self.assertIn("154", self.call("run_basic", program="10 PRINT 77*2")["text"])
 
+    def test_basic_is_reached_from_another_language(self):
+        self.call("load_rom", system="bbc-master")
+        self.until("prompt")
+        self.call("write_memory", address=0x28C, data=[self.byte(0x28C) | 0x40])  # as *BASIC does on MOS 3.50
+        self.until("prompt")
+        self.call("type_text", text="*WORD\n")
+        self.until("text", text="Bytes free")
+        reply = self.call("run_basic", program="10 PRINT 77*2")
+        self.assertEqual((reply["finished"], "154" in reply["text"]), (True, True))
+
     def stored_program(self, system):
         if system.startswith("bbc"):
             start, end = self.byte(0x18) << 8, int.from_bytes(self.read(0x12, 2), "little")

@@ -22,6 +22,7 @@ enum {
     MOS_BASIC_SLOT = 0x024B,
     MOS_EXEC_HANDLE = 0x0256,
     MOS_LANGUAGE_SLOT = 0x028C,
+    SLOT_FLAG = 0x40, /* MOS 3.50 adds it on *BASIC */
 
     MOS_KEY_BUFFER = 0x0300, /* its two ends count from here, and run from $E0 to $FF */
     MOS_FIRST_KEY = 0xE0,
@@ -34,6 +35,8 @@ enum {
 };
 
 static uint16_t word_at(const uint8_t *ram, unsigned address) { return ram[address] | ram[address + 1] << 8; }
+
+static bool in_basic(const uint8_t *ram) { return (ram[MOS_LANGUAGE_SLOT] & ~SLOT_FLAG) == ram[MOS_BASIC_SLOT]; }
 
 static bool is_inside(const machine_t *machine, uint32_t entry) {
     const processor_t *cpu = machine->processors;
@@ -53,8 +56,7 @@ static basic_status_t status(const machine_t *machine) {
     const uint8_t *ram = board->ram->bytes;
     if (!board->has_firmware) return BASIC_ABSENT;
     if (bbc_keyboard.readiness(machine) == KEYBOARD_BUSY && !disc_busy(board)) return BASIC_STARTING;
-    bool in_basic = ram[MOS_LANGUAGE_SLOT] == ram[MOS_BASIC_SLOT];
-    bool for_command = in_basic && asks_for_line(machine, COMMAND_BUFFER);
+    bool for_command = in_basic(ram) && asks_for_line(machine, COMMAND_BUFFER);
     if (!for_command && !asks_for_line(machine, INPUT_BUFFER) && !is_inside(machine, OSRDCH)) return BASIC_RUNNING;
     if (ram[bbc_keys_in(board)] != ram[bbc_keys_out(board)] || word_at(ram, MOS_KEYS_DOWN) || ram[MOS_EXEC_HANDLE])
         return BASIC_STARTING;
@@ -65,7 +67,7 @@ static basic_status_t status(const machine_t *machine) {
 /* Most other languages pass *BASIC on to the MOS. */
 static const char *keys_to_prompt(const machine_t *machine) {
     const uint8_t *ram = bbc_seen(machine)->ram->bytes;
-    return ram[MOS_LANGUAGE_SLOT] == ram[MOS_BASIC_SLOT] ? "escape" : "escape shift+: b a s i c enter";
+    return in_basic(ram) ? "escape" : "escape shift+: b a s i c enter";
 }
 
 static bool check_room(size_t size, uint32_t page, uint32_t himem, const char *advice, failure_t *failure) {
