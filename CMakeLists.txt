@@ -36,6 +36,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libpng libjpeg liba
 find_library(CIVETWEB_LIBRARY civetweb REQUIRED) # it has no pkg-config file
 find_path(CIVETWEB_HEADERS civetweb.h REQUIRED)
 pkg_check_modules(LIBELF IMPORTED_TARGET libelf)
+pkg_check_modules(LIBDW IMPORTED_TARGET libdw)
 find_library(ICONV_LIBRARY iconv) # part of the C library on Linux
 
 include(cmake/roms.cmake)
@@ -56,6 +57,10 @@ target_link_libraries(vblank_library PUBLIC ${CIVETWEB_LIBRARY})
 if(LIBELF_FOUND)
     target_link_libraries(vblank_library PUBLIC PkgConfig::LIBELF)
     set_source_files_properties(src/debug/symbol_elf.c PROPERTIES COMPILE_DEFINITIONS VBLANK_HAS_LIBELF)
+endif()
+if(LIBELF_FOUND AND LIBDW_FOUND)
+    target_link_libraries(vblank_library PUBLIC PkgConfig::LIBDW)
+    set_source_files_properties(src/debug/symbol_dwarf.c PROPERTIES COMPILE_DEFINITIONS VBLANK_HAS_LIBDW)
 endif()
 if(ICONV_LIBRARY)
     target_link_libraries(vblank_library PUBLIC ${ICONV_LIBRARY})

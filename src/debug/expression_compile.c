@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "debug/banked_address.h"
 #include "debug/expression_tree.h"
+#include "debug/source_lines.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -193,6 +194,29 @@ static expression_node_t parse_number(parser_t *parser) {
     return (expression_node_t){.kind = NODE_NUMBER, .number = (int64_t)number};
 }
 
+/* The length of the file's name in `main.s:120`, or 0. */
+static size_t source_name_length(const parser_t *parser) {
+    if (!parser->labels || !labels_lines(parser->labels)->files.count) return 0;
+    size_t length = 0;
+    while (isalnum((unsigned char)parser->at[length]) || (parser->at[length] && strchr("_./", parser->at[length])))
+        length++;
+    return parser->at[length] == ':' && isdigit((unsigned char)parser->at[length + 1]) ? length : 0;
+}
+
+static expression_node_t parse_source_line(parser_t *parser, size_t name_length) {
+    const char *start = parser->at, *digits = start + name_length + 1;
+    char file[SOURCE_LONGEST_PATH];
+    snprintf(file, sizeof file, "%.*s", (int)MIN(name_length, sizeof file - 1), start);
+    parser->at = digits + strspn(digits, "0123456789");
+    uint64_t line = 0;
+    if (!text_parse_digits(digits, parser->at - digits, 10, &line)) line = UINT32_MAX;
+    failure_t failure;
+    const source_span_t *span = source_lines_find(labels_lines(parser->labels), file, MIN(line, UINT32_MAX), &failure);
+    if (span) return label_node(parser, &(label_t){.place = span->place, .address = span->address});
+    reject(parser, start, "%.*s", (int)strlen(failure.message) - 1, failure.message); /* without its full stop */
+    return (expression_node_t){.kind = NODE_NUMBER};
+}
+
 static expression_node_t parse_leaf(parser_t *parser) {
     uint32_t banked, address;
     size_t dollar = *parser->at == '$', length = banked_address_parse(parser->at + dollar, &banked);
@@ -203,6 +227,8 @@ static expression_node_t parse_leaf(parser_t *parser) {
             reject(parser, parser->at - dollar - length, "there is no bank $%02X at $%04X", banked >> 16, address);
         return address_node(address, place, parser->cpu->bus->address_mask <= 0xFFFF);
     }
+    length = source_name_length(parser);
+    if (length) return parse_source_line(parser, length);
     if (*parser->at && strchr("0123456789$&%", *parser->at)) return parse_number(parser);
     if (word_length(parser->at)) return parse_name(parser);
     reject_character(parser, "a number, a name or a bracket");

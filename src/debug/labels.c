@@ -1,6 +1,7 @@
 #include "debug/labels.h"
 
 #include "base/text.h"
+#include "debug/source_lines.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -39,6 +40,7 @@ typedef struct label_tables {
     entry_t **buckets;
     size_t bucket_count; /* a power of two */
     uint64_t arrivals;
+    source_lines_t lines;
 
     /* Built when needed; `sorted` is NULL while they are out of date. */
     sorted_t *sorted;
@@ -171,6 +173,7 @@ void labels_remove_imported(labels_t *labels) { remove_all(labels, true); }
 
 void labels_clear(labels_t *labels) {
     remove_all(labels, false);
+    if (labels->tables) source_lines_clear(&labels->tables->lines);
     if (labels->tables) free(labels->tables->buckets);
     free(labels->tables);
     *labels = (labels_t){0};
@@ -178,6 +181,18 @@ void labels_clear(labels_t *labels) {
 
 void labels_copy(labels_t *to, const labels_t *from) {
     for (size_t i = 0; i < from->count; i++) labels_add(to, labels_item(from, i));
+    labels_add_lines(to, labels_lines(from));
+}
+
+const source_lines_t *labels_lines(const labels_t *labels) {
+    static const source_lines_t none;
+    return labels->tables ? &labels->tables->lines : &none;
+}
+
+void labels_add_lines(labels_t *labels, const source_lines_t *lines) {
+    if (!lines->spans.count) return;
+    if (!labels->tables) labels->tables = alloc_zeroed(sizeof *labels->tables);
+    source_lines_merge(&labels->tables->lines, lines);
 }
 
 const label_t *labels_find(const labels_t *labels, const char *name) {

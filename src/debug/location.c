@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "debug/banked_address.h"
+#include "debug/source_lines.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -142,8 +143,41 @@ static bool at_banked(machine_t *machine, memory_t *memory, uint32_t banked, int
     return at_place(machine, memory, place, address, offset, location, failure);
 }
 
+/* The colon of `file:line`, or NULL. Hex digits before it are a bank. */
+static const char *source_colon(const labels_t *labels, const char *text) {
+    const char *colon = strrchr(text, ':');
+    if (!colon || !isdigit((unsigned char)colon[1]) || text + strspn(text, "$0123456789abcdefABCDEF") == colon)
+        return NULL;
+    return labels_lines(labels)->files.count || strchr(text, '.') ? colon : NULL;
+}
+
+static bool at_source_line(machine_t *machine, const labels_t *labels, memory_t *memory, const char *text,
+                           const char *colon, location_t *location, failure_t *failure) {
+    char file[SOURCE_LONGEST_PATH], after[32];
+    size_t digits = strspn(colon + 1, "0123456789");
+    snprintf(file, sizeof file, "%.*s", (int)MIN(colon - text, SOURCE_LONGEST_PATH - 1), text);
+    snprintf(after, sizeof after, "%s", colon + 1 + digits);
+    char *sign = text_trim(after);
+    uint64_t line;
+    int64_t offset = 0;
+    if (!text_parse_digits(colon + 1, digits, 10, &line) || line > UINT32_MAX ||
+        (*sign &&
+         (!strchr("+-", *sign) || !text_parse_number(text_trim(sign + 1), &offset) || llabs(offset) > UINT32_MAX)))
+        return FAIL(failure, "invalid_address", "'%.80s' is not a source line. Write main.s:120, in decimal.", text);
+    const source_span_t *span = source_lines_find(labels_lines(labels), file, (uint32_t)line, failure);
+    if (!span) return false;
+    if (!memory->bus && memory->index != place_memory(span->place))
+        return FAIL(failure, "invalid_address", "The code of %.80s is in %s, not in %s. Leave the memory type out.",
+                    text, machine->memories[place_memory(span->place)].name, memory->name);
+    int64_t address = label_address(machine, &(label_t){.place = span->place, .address = span->address});
+    return at_place(machine, memory, span->place, address, *sign == '-' ? -offset : offset, location, failure);
+}
+
 bool location_parse(machine_t *machine, const labels_t *labels, memory_t *memory, const char *text,
                     location_t *location, failure_t *failure) {
+    text += strspn(text, " \t");
+    const char *colon = source_colon(labels, text);
+    if (colon) return at_source_line(machine, labels, memory, text, colon, location, failure);
     char copy[LABEL_LONGEST_NAME + 32];
     snprintf(copy, sizeof copy, "%s", text);
     char *base = text_trim(copy), *sign = *base ? strpbrk(base + 1, "+-") : NULL;
@@ -168,9 +202,10 @@ bool location_parse(machine_t *machine, const labels_t *labels, memory_t *memory
                                           : at_number(memory, number + offset, location, failure);
     if (isalnum((unsigned char)*base) || *base == '_' || *base == '@' || *base == '.')
         return at_label(machine, labels, memory, base, offset, location, failure);
-    return FAIL(failure, "invalid_address",
-                "'%.80s' is not an address. Write 32768, 0x8000, $8000, &8000, 8000h, 80:8000, a label, or label+3.",
-                text);
+    return FAIL(
+        failure, "invalid_address",
+        "'%.80s' is not an address. Write 32768, 0x8000, $8000, &8000, 8000h, 80:8000, a label, label+3 or main.s:120.",
+        text);
 }
 
 bool location_check_length(const location_t *location, uint64_t length, failure_t *failure) {

@@ -3,6 +3,8 @@
 
 #ifdef VBLANK_HAS_LIBELF
 
+#include "base/text.h"
+
 #include <gelf.h>
 #include <pthread.h>
 #include <string.h>
@@ -45,13 +47,20 @@ bool symbol_read_elf(symbol_reader_t *reader, buffer_t *file, failure_t *failure
     pthread_once(&once, choose_version);
     Elf *elf = elf_memory((char *)file->bytes, file->size);
     GElf_Ehdr header;
-    bool linked = gelf_getehdr(elf, &header) && header.e_type != ET_REL, has_table = false;
+    bool linked = gelf_getehdr(elf, &header) && header.e_type != ET_REL, has_table = false, has_lines = false;
+    size_t section_names = 0;
+    elf_getshdrstrndx(elf, &section_names);
     for (Elf_Scn *section = NULL; linked && (section = elf_nextscn(elf, section));) {
         GElf_Shdr section_header;
-        if (!gelf_getshdr(section, &section_header) || section_header.sh_type != SHT_SYMTAB) continue;
+        if (!gelf_getshdr(section, &section_header)) continue;
+        const char *name = elf_strptr(elf, section_names, section_header.sh_name);
+        has_lines |= name && text_ends_with(name, "debug_line");
+        if (section_header.sh_type != SHT_SYMTAB) continue;
         read_table(reader, elf, section, section_header.sh_link);
         has_table = true;
     }
+    reader->line = 0;
+    if (has_lines) symbol_read_dwarf(reader, elf);
     elf_end(elf);
     return has_table || FAIL(failure, "invalid_labels",
                              "The ELF file has no symbol table: it is stripped, cut off or not linked yet. Load the "

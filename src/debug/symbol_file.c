@@ -106,6 +106,18 @@ void symbol_add_in_memory(symbol_reader_t *reader, label_t label, const memory_t
     if (keep_label(reader, label)) reader->report->unmapped += label.place == PLACE_NONE;
 }
 
+int symbol_add_source(symbol_reader_t *reader, const char *path) {
+    return source_lines_add_file(&reader->lines, path, reader->folder ? reader->folder : "");
+}
+
+void symbol_add_span(symbol_reader_t *reader, source_span_t span) {
+    if (span.place == PLACE_NONE || !span.line || reader->lines.spans.count > SOURCE_MOST_SPANS) return;
+    uint64_t size = reader->machine->memories[place_memory(span.place)].size;
+    if (place_offset(span.place) >= size) return;
+    span.length = (uint32_t)MIN(span.length, size - place_offset(span.place));
+    LIST_ADD(&reader->lines.spans, span);
+}
+
 /* Keeps the line ends, so that line numbers hold. */
 static void blank_comment_lines(char *text) {
     while (*text) {
@@ -127,6 +139,17 @@ static void read_lines(symbol_reader_t *reader, const symbol_format_t *format, c
 static bool looks_like_json(const char *text) {
     text += strspn(text, " \t\n");
     return *text == '{' || (*text == '[' && strchr("{[]\"", text[1 + strspn(text + 1, " \t\n")]));
+}
+
+static bool looks_like_ca65(const char *text) {
+    text += strspn(text, " \t\n");
+    size_t length = strlen("version");
+    return !strncasecmp(text, "version", length) &&
+           !strncasecmp(text + length + strspn(text + length, " \t"), "major", 5);
+}
+
+static bool looks_like_sld(const char *text) {
+    return !strncasecmp(text + strspn(text, " \t\n"), SLD_SIGNATURE, strlen(SLD_SIGNATURE));
 }
 
 static size_t count_rows(const symbol_format_t *format, const char *text, size_t most_bytes) {
@@ -159,22 +182,36 @@ static bool read_text(symbol_reader_t *reader, char *text, const char *wanted, f
         reader->report->format = "json";
         return symbol_read_json(reader, text, failure);
     }
+    if (wanted ? !strcasecmp(wanted, "dbg") : looks_like_ca65(text)) {
+        reader->report->format = "dbg";
+        return symbol_read_ca65(reader, text, failure);
+    }
+    if (wanted ? !strcasecmp(wanted, "sld") : looks_like_sld(text)) {
+        reader->report->format = "sld";
+        return symbol_read_sld(reader, text, failure);
+    }
     const symbol_format_t *format = symbol_line_formats;
     while (format->name && !is_allowed(format, wanted)) format++;
     if (!format->name)
         return FAIL(
             failure, "invalid_argument",
             "There is no label format \"%.40s\". Leave `format` out, or use elf, mlb, sym, json, wla, ld65, noi, "
-            "map or equ.",
+            "map, equ, dbg or sld.",
             wanted);
-    format = best_format(text, wanted, TRIED_BYTES);
+    symbol_read_wla_lines(reader, text);
+    format = best_format(text, reader->lines.spans.count && !wanted ? "wla" : wanted, TRIED_BYTES);
     if (!format) format = best_format(text, wanted, SIZE_MAX);
+    if (!format && reader->lines.spans.count) {
+        reader->report->format = "sym";
+        return true;
+    }
     if (!format && wanted)
         return FAIL(failure, "invalid_labels", "The file has no row in the format %s. Leave `format` out.", wanted);
     if (!format)
-        return FAIL(failure, "invalid_labels",
-                    "The file has no labels in a known format. Use Mesen's .mlb, JSON, or the symbols of WLA-DX, "
-                    "asar, ld65 (-Ln), SDCC (.noi, .map), sjasmplus or pasmo. The simplest row is `00:8000 name`.");
+        return FAIL(
+            failure, "invalid_labels",
+            "The file has no labels in a known format. Use Mesen's .mlb, JSON, or the symbols of WLA-DX, "
+            "asar, ld65 (-Ln, --dbgfile), SDCC (.noi, .map), sjasmplus or pasmo. The simplest row is `00:8000 name`.");
     reader->report->format = format->name;
     read_lines(reader, format, text);
     return true;
@@ -197,7 +234,10 @@ static bool check_count(const symbol_reader_t *reader, failure_t *failure) {
     if (reader->found.count > SYMBOL_MOST_LABELS)
         return FAIL(failure, "too_large", "The file has more than %d labels. Leave the local ones out.",
                     SYMBOL_MOST_LABELS);
-    if (reader->found.count) return true;
+    if (reader->lines.spans.count > SOURCE_MOST_SPANS)
+        return FAIL(failure, "too_large", "The file has more than %d source lines. Build fewer parts with them.",
+                    SOURCE_MOST_SPANS);
+    if (reader->found.count || reader->lines.spans.count) return true;
     if (!report->skipped) return FAIL(failure, "invalid_labels", "The file has no labels in it. Load one that has.");
     return FAIL(failure, "invalid_labels",
                 "No row of the file can be used (%zu skipped). Line %zu: %s. Check that the file is for this game.",
@@ -208,20 +248,27 @@ bool symbol_file_read(const uint8_t *bytes, size_t size, const symbol_options_t 
                       labels_t *labels, symbol_report_t *report, failure_t *failure) {
     const symbol_options_t chosen = options ? *options : (symbol_options_t){0};
     const labels_t none = {0};
-    symbol_reader_t reader = {
-        .machine = machine, .processor = chosen.processor, .kept = chosen.replace ? &none : labels, .report = report};
+    symbol_reader_t reader = {.machine = machine,
+                              .processor = chosen.processor,
+                              .kept = chosen.replace ? &none : labels,
+                              .report = report,
+                              .folder = chosen.folder};
     *report = (symbol_report_t){0};
     buffer_t file = {0};
     buffer_add(&file, bytes, size);
     bool done = read_file(&reader, &file, chosen.format, failure) && check_count(&reader, failure);
     report->parsed = done ? reader.found.count : 0;
-    if (done && (chosen.replace || !labels->count)) {
+    report->spans = done ? reader.lines.spans.count : 0;
+    if (chosen.lines_only) labels_clear(&reader.found);
+    if (done && (chosen.replace || !labels->tables)) {
         labels_clear(labels);
         *labels = reader.found;
     } else {
         if (done) labels_copy(labels, &reader.found);
         labels_clear(&reader.found);
     }
+    if (done) labels_add_lines(labels, &reader.lines);
+    source_lines_clear(&reader.lines);
     buffer_free(&file);
     buffer_free(&reader.name);
     buffer_free(&reader.comment);

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 #include "debug/code_log.h"
+#include "debug/source_lines.h"
+#include "tools/source_report.h"
 
 #include <math.h>
 
@@ -147,7 +149,18 @@ static json_t *reset_cdl(call_t *call) {
     return reply_with_statistics(call, memory, "reset");
 }
 
+static json_t *save_coverage(call_t *call) {
+    path_t path;
+    if (!labels_lines(&call->debugger->labels)->spans.count)
+        return REFUSE(call, "invalid_argument",
+                      "A .info file lists source lines, and none are loaded. Give load_labels a file that has them, "
+                      "or save to a .cdl path.");
+    return call_output_path(call, arg_text(call->args, "path", ""), &path) ? source_save_coverage(call, path.text)
+                                                                           : NULL;
+}
+
 static json_t *save_cdl(call_t *call) {
+    if (text_ends_with(arg_text(call->args, "path", ""), ".info")) return save_coverage(call);
     const memory_t *memory = logged_memory(call);
     path_t path;
     if (!memory || !call_output_path(call, arg_text(call->args, "path", ""), &path)) return NULL;
@@ -201,7 +214,9 @@ static const tool_t tools[] = {
      PARAMS(TYPE_PARAM)},
     {"reset_cdl", TOOL_DESTRUCTIVE, reset_cdl,
      "Clear the code/data log, to see what only the next stretch of play uses.", PARAMS(TYPE_PARAM)},
-    {"save_cdl", 0, save_cdl, "Save the code/data log as a .cdl file in Mesen's format, with the ROM's CRC.",
+    {"save_cdl", 0, save_cdl,
+     "Save the code/data log as a .cdl file in Mesen's format, with the ROM's CRC. A .info path gets lcov coverage of "
+     "the source lines.",
      PARAMS({"path", ARG_TEXT, "The file", .required = true}, TYPE_PARAM, OVERWRITE_PARAM)},
     {"load_cdl", TOOL_DESTRUCTIVE, load_cdl,
      "Load a code/data log file, with or without Mesen's header. One of another ROM is refused.",

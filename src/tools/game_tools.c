@@ -193,6 +193,7 @@ static bool read_labels_and_work(call_t *call, load_t *load) {
     }
     load->work.machine = load->machine;
     if (load->restore && !saved_work_decode(&load->saved, &load->work, &call->failure)) return false;
+    if (load->restore) symbols_load_lines_again(load->work.symbol_files, load->machine, &load->labels);
     for (size_t i = 0; i < json_array_size(named); i++) {
         path_t path;
         if (!call_input_path(call, json_string_value(json_array_get(named, i)), &path)) return false;

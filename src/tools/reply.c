@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "debug/disassembly.h"
 #include "debug/location.h"
+#include "debug/source_lines.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -117,6 +118,9 @@ static void put_code_details(json_t *object, const char *key, const debugger_t *
     if (bank >= 0) put_int(object, join(prefix, "bank").text, bank);
     if (place != PLACE_NONE && !put_offset_and_label(object, prefix, debugger, place))
         put_memory_and_offset(object, prefix, debugger, place);
+    const source_lines_t *lines = labels_lines(&debugger->labels);
+    const source_span_t *span = source_lines_at(lines, place);
+    if (span) put_format(object, join(prefix, "source").text, "%s:%u", lines->files.items[span->file].name, span->line);
 }
 
 void put_code_address(json_t *object, const char *key, const debugger_t *debugger, const processor_t *cpu,

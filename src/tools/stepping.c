@@ -1,6 +1,7 @@
 #include "tools/stepping.h"
 
 #include "tools/pictures.h"
+#include "tools/source_report.h"
 
 enum { CALLERS_IN_A_BREAK = 4, STACK_WORDS_IN_A_RESTART = 8 };
 
@@ -48,6 +49,7 @@ static json_t *describe_break(slot_t *slot) {
     put_text(details, "operationType", hook_kind_name(hit.kind));
     put_text(details, "memoryType", stopped->machine->memories[hit.through].name);
     put_hit_disassembly(details, debugger, &hit);
+    put_source_text(details, debugger, hit.pc_place);
     put_json(details, "callstack",
              reply_calls(debugger, cpu, cpu->calls, processor_call_depth(cpu), CALLERS_IN_A_BREAK));
     if (cpu->index) put_json(details, "cpu", reply_cpu(debugger, cpu));
@@ -98,7 +100,9 @@ json_t *stepping_reply(call_t *call, stop_reason_t reason) {
     put_real(reply, "elapsedMs", elapsed_ms);
     put_int(reply, "framesPerSecond",
             (int64_t)((double)stepping_frames_done(call) * 1000 / MAX(elapsed_ms, 0.001) + 0.5));
-    put_json(reply, "cpu", reply_cpu(call->debugger, cpu ? cpu : call->machine->processors));
+    if (!cpu) cpu = call->machine->processors;
+    json_t *registers = put_json(reply, "cpu", reply_cpu(call->debugger, cpu));
+    put_source_text(registers, call->debugger, bus_place(cpu->bus, processor_pc(cpu)));
     const stop_t *stop = &call->debugger->stop;
     json_t *details = reason == stop->reason ? describe_break(call->slot) : NULL;
     if (details)

@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/text.h"
+#include "debug/source_lines.h"
 
 #include <string.h>
 #include <strings.h>
@@ -18,6 +19,10 @@ static json_t *read_symbols(const char *path, image_t file, const symbol_options
                               "parsed", (json_int_t)report.parsed, "invalidRows", (json_int_t)report.skipped, "renamed",
                               (json_int_t)report.renamed, "unmappedAddresses", (json_int_t)report.unmapped,
                               "labelsBefore", (json_int_t)before, "labelsNow", (json_int_t)labels->count);
+    if (report.spans) {
+        put_int(reply, "sourceLines", (int64_t)report.spans);
+        put_int(reply, "sourceFilesNow", (int64_t)labels_lines(labels)->files.count);
+    }
     json_t *skipped = put_json(reply, "skipped", json_array());
     for (size_t i = 0; i < MIN(report.skipped, SYMBOL_SKIPS_KEPT); i++)
         json_array_append_new(skipped, json_pack("{sI so}", "line", (json_int_t)report.skips[i].line, "reason",
@@ -29,7 +34,10 @@ json_t *symbols_load(const char *path, const symbol_options_t *options, machine_
                      failure_t *failure) {
     buffer_t file = {0};
     if (!file_read(path, LARGEST_TEXT_FILE, &file, failure)) return NULL;
-    json_t *reply = read_symbols(path, (image_t){file.bytes, file.size}, options, machine, labels, failure);
+    path_t folder = path_folder(path);
+    symbol_options_t located = options ? *options : (symbol_options_t){0};
+    located.folder = folder.text;
+    json_t *reply = read_symbols(path, (image_t){file.bytes, file.size}, &located, machine, labels, failure);
     buffer_free(&file);
     return reply;
 }
@@ -42,12 +50,26 @@ static void load_and_report(const char *path, const symbol_options_t *options, m
     json_array_append_new(reports, report);
 }
 
-void symbols_load_again(const json_t *files, machine_t *machine, labels_t *labels, json_t *reports) {
+static symbol_options_t remembered_options(const json_t *file, machine_t *machine) {
+    failure_t failure;
+    const processor_t *cpu = location_processor(machine, arg_text(file, "cpuType", NULL), &failure);
+    return (symbol_options_t){arg_text(file, "format", NULL), .processor = cpu ? cpu->index : 0};
+}
+
+void symbols_load_lines_again(const json_t *files, machine_t *machine, labels_t *labels) {
     for (size_t i = 0; i < json_array_size(files); i++) {
         const json_t *file = json_array_get(files, i);
         failure_t failure;
-        const processor_t *cpu = location_processor(machine, arg_text(file, "cpuType", NULL), &failure);
-        symbol_options_t options = {arg_text(file, "format", NULL), .processor = cpu ? cpu->index : 0};
+        symbol_options_t options = remembered_options(file, machine);
+        options.lines_only = true;
+        json_decref(symbols_load(arg_text(file, "path", ""), &options, machine, labels, &failure));
+    }
+}
+
+void symbols_load_again(const json_t *files, machine_t *machine, labels_t *labels, json_t *reports) {
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const json_t *file = json_array_get(files, i);
+        symbol_options_t options = remembered_options(file, machine);
         load_and_report(arg_text(file, "path", ""), &options, machine, labels, reports);
     }
 }
@@ -76,7 +98,7 @@ void symbols_carry_over(const debugger_t *from, machine_t *machine, labels_t *la
 
 /* game.sym and game.sfc.sym both belong to game.sfc. */
 static bool belongs_to(const game_t *game, const char *name) {
-    if (!text_has_word("sym mlb lbl labels noi elf", path_extension(name))) return false;
+    if (!text_has_word("sym mlb lbl labels noi elf dbg sld", path_extension(name))) return false;
     path_t stem = path_without_extension(name);
     const char *own = path_name(game->path.text);
     return !strcasecmp(stem.text, own) || !strcasecmp(stem.text, path_without_extension(own).text) ||
@@ -93,10 +115,11 @@ void symbols_load_beside(const game_t *game, machine_t *machine, labels_t *label
     path_t folder = path_folder(game->path.text);
     file_names_t names = {0};
     file_list(folder.text, &names, &failure);
-    /* An ELF file goes last, since only it knows the sizes of its symbols. */
-    for (int elf = 0; elf < 2; elf++)
+    /* Debug files go last, since they know the sizes and banks of their symbols. */
+    for (int last = 0; last < 2; last++)
         for (size_t i = 0; i < names.count; i++)
-            if (belongs_to(game, names.items[i]) && text_ends_with(names.items[i], ".elf") == elf)
+            if (belongs_to(game, names.items[i]) &&
+                text_has_word("elf dbg sld", path_extension(names.items[i])) == last)
                 load_and_report(path_format("%s/%s", folder.text, names.items[i]).text, NULL, machine, labels, reports);
     file_names_free(&names);
 }

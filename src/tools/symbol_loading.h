@@ -24,3 +24,5 @@ void symbols_remember_all(slot_t *slot, const json_t *files);
 void symbols_forget(slot_t *slot);
 /* Adds the labels of such files. Each gets a row in `reports`, as for symbols_load_beside. */
 void symbols_load_again(const json_t *files, machine_t *machine, labels_t *labels, json_t *reports);
+/* Adds only their source lines, which saved work does not hold. A file that cannot be read is passed over. */
+void symbols_load_lines_again(const json_t *files, machine_t *machine, labels_t *labels);
