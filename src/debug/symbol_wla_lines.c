@@ -95,6 +95,6 @@ void symbol_read_wla_lines(symbol_reader_t *reader, const char *text) {
     if (!text_contains(text, mapping_title)) return;
     line_map_t map = {.reader = reader};
     read_section(&map, text, "[source files", read_file_row);
-    read_section(&map, text, mapping_title, read_mapping_row);
+    if (map.files.count) read_section(&map, text, mapping_title, read_mapping_row);
     free(map.files.items);
 }

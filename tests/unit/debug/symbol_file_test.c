@@ -147,6 +147,7 @@ static void a_refused_file_changes_nothing(void **state) {
     }
     assert_false(read_with(wide, "al 8001 .new\n", (symbol_options_t){.format = "mlb"}));
     assert_false(read_with(wide, "al 8001 .new\n", (symbol_options_t){.format = "elf"}));
+    assert_false(read_with(wide, "al 8001 .new\n", (symbol_options_t){.format = "coff"}));
     assert_string_equal(failure.code, "invalid_argument");
     assert_int_equal(labels.count, 1);
     assert_true(read_with(wide, "al 8001 .new\n", (symbol_options_t){.format = "sym"}));
