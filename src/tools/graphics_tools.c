@@ -23,7 +23,8 @@ static bool read_span(call_t *call, int total, const char *things, int *first, i
            FAIL(&call->failure, "out_of_range", "There are %d %s, so `first` is at most %d.", total, things, total - 1);
 }
 
-static json_t *get_oam(call_t *call) { const graphics_service_t *graphics = call_sprites(call);
+static json_t *get_oam(call_t *call) {
+    const graphics_service_t *graphics = call_sprites(call);
     int first, end, on_screen = 0;
     if (!graphics || !read_span(call, graphics->sprite_count, "sprites", &first, &end)) return NULL;
     if (!arg_bool(call->args, "decoded", true)) return raw_sprite_table(call);
