@@ -195,10 +195,10 @@ class Origins(PixelTest):
     def test_history_does_not_reach_back(self):
         self.restart("--history-mb", "0")
         self.call("load_rom", path=str(ROMS / "snes-origins.sfc"))
-        self.advance(5500)
+        self.advance(3700)
         self.assertEqual([step["kind"] for step in self.origin_of_tile(1)], ["beforeHistory"])
 
     def test_a_time_out_keeps_what_was_found(self):
-        self.advance(2000)
+        self.advance(300)
         pixel = self.explain(16, 0, timeoutMs=1)
         self.assertEqual((pixel["tile"], pixel["stopReason"], pixel["truncated"]), (1, "timeout", True))
