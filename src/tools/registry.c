@@ -54,6 +54,7 @@ const tool_category_t tool_categories[] = {
     FAMILY(patch_tools) \
     FAMILY(xref_tools) \
     FAMILY(routine_tools) \
+    FAMILY(diagnosis_tools) \
     FAMILY(trace_tools) \
     FAMILY(event_tools) \
     FAMILY(label_tools) \

@@ -4,6 +4,11 @@
 static void describe_crtc(const machine_t *machine, report_t *report) {
     const bbc_t *board = bbc_seen(machine);
     mc6845_describe(&board->video.crtc, report);
+    const uint8_t *registers = board->video.crtc.registers;
+    if (!registers[CRTC_H_DISPLAYED] || !registers[CRTC_V_DISPLAYED])
+        report_text(report, "blankReason", "the 6845 displays no characters or no rows (R1, R6)");
+    else if ((registers[CRTC_MODE] >> 4 & 3) == CRTC_SKEW_OFF)
+        report_text(report, "blankReason", "the display is off (bits 4 and 5 of the 6845's R8)");
     report_int(report, "screenAddress", video_address(board, mc6845_pair(&board->video.crtc, CRTC_START_HIGH), 0));
     report_int(report, "wrapAddress", video_address(board, MA_WRAPS, 0));
 }

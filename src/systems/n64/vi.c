@@ -153,6 +153,14 @@ static void describe_axis(report_t *report, const char *name, uint32_t video, ui
     report_end(report);
 }
 
+static bool is_empty_span(uint32_t span) { return (span & 0x3FF) <= (span >> 16 & 0x3FF); }
+
+static const char *blank_reason(const uint32_t *registers) {
+    if ((registers[VI_CTRL] & VI_CTRL_TYPE) < VI_TYPE_16_BIT) return "the VI is off (the type bits of VI_CTRL)";
+    if (is_empty_span(registers[VI_H_VIDEO])) return "the VI shows no columns (VI_H_VIDEO)";
+    return is_empty_span(registers[VI_V_VIDEO]) ? "the VI shows no lines (VI_V_VIDEO)" : NULL;
+}
+
 void n64_vi_describe(const machine_t *machine, report_t *report) {
     static const char *const types[] = {"off", "reserved", "rgba16", "rgba32"};
     static const char *const filters[] = {"antialias", "antialias as needed", "resample", "replicate"};
@@ -160,6 +168,7 @@ void n64_vi_describe(const machine_t *machine, report_t *report) {
     const uint32_t *registers = board->vi.registers;
     uint32_t control = registers[VI_CTRL];
     report_text(report, "format", types[control & VI_CTRL_TYPE]);
+    if (blank_reason(registers)) report_text(report, "blankReason", blank_reason(registers));
     report_int(report, "origin", registers[VI_ORIGIN]);
     report_int(report, "width", registers[VI_WIDTH]);
     report_text(report, "filter", filters[control >> 8 & 3]);

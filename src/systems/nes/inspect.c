@@ -13,6 +13,8 @@ static void describe_ppu(const machine_t *machine, report_t *report) {
     report_int(report, "scanline", ppu->scanline);
     report_int(report, "cycle", ppu->dot);
     report_bool(report, "oddFrame", ppu->odd_frame);
+    if (!(ppu->mask & PPUMASK_RENDERING))
+        report_text(report, "blankReason", "rendering is off: no layers are enabled (PPUMASK, $2001)");
     report_group(report, "control");
     report_int(report, "value", ppu->control);
     report_bool(report, "nmiOnVerticalBlank", ppu->control & PPUCTRL_NMI);

@@ -12,6 +12,8 @@ static void describe_vdp_settings(const vdp_t *vdp, report_t *report) {
     report_text(report, "modeName", mode_4 ? "Mode 4" : old_modes[tms9918_mode_bits(&vdp->chip)]);
     report_int(report, "height", vdp_selected_height(vdp));
     report_bool(report, "displayEnabled", registers[1] & TMS9918_DISPLAY);
+    if (!(registers[1] & TMS9918_DISPLAY))
+        report_text(report, "blankReason", "the display is off (bit 6 of VDP register 1)");
     report_bool(report, "frameIrqEnabled", registers[1] & TMS9918_FRAME_IRQ);
     report_bool(report, "largeSprites", registers[1] & TMS9918_LARGE_SPRITES);
     report_bool(report, "zoomedSprites", registers[1] & TMS9918_ZOOM);

@@ -11,5 +11,6 @@ typedef enum {
     SNES_EVENT_CPU_REGISTERS,
     SNES_EVENT_VBLANK,
     SNES_EVENT_PAD_READS,
+    SNES_EVENT_PPU_BUSY,
     SNES_EVENT_COUNT,
 } snes_event_t;

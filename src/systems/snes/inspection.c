@@ -36,6 +36,7 @@ const event_kind_t snes_event_kinds[SNES_EVENT_COUNT + 1] = {
     [SNES_EVENT_CPU_REGISTERS] = {"cpu.registers", "A write to $4200-$420D"},
     [SNES_EVENT_VBLANK] = {"ppu.vblank", "Vertical blank starts"},
     [SNES_EVENT_PAD_READS] = {"input.reads", "The pads are latched, by the program or for the automatic read"},
+    [SNES_EVENT_PPU_BUSY] = {"ppu.busy", "A write to VRAM or OAM while the PPU renders"},
 };
 
 static int64_t line_cycle(const machine_t *machine) { return snes_line_cycle(board(machine)); }

@@ -1,6 +1,12 @@
 /* The PPU for get_ppu_state: each register field under its state field's name. */
 #include "systems/snes/ppu/tiles.h"
 
+static const char *blank_reason(const snes_ppu_t *ppu) {
+    if (ppu->forced_blank) return "forced blank is on (bit 7 of INIDISP, $2100)";
+    if (!ppu->screen_brightness) return "the brightness is 0 (INIDISP, $2100)";
+    return ppu->main_screen_layers ? NULL : "no layers are on the main screen (TM, $212C)";
+}
+
 static void describe_registers(const snes_ppu_t *ppu, report_t *report) {
     report_bool(report, "forcedBlank", ppu->forced_blank);
     report_int(report, "screenBrightness", ppu->screen_brightness);
@@ -97,6 +103,7 @@ void snes_ppu_describe(const snes_ppu_t *ppu, report_t *report) {
     report_int(report, "scanline", ppu->beam->line);
     report_int(report, "cycle", snes_beam_dot(ppu->beam, ppu->machine->cycle));
     report_int(report, "hClock", snes_beam_line_cycle(ppu->beam, ppu->machine->cycle));
+    if (blank_reason(ppu)) report_text(report, "blankReason", blank_reason(ppu));
     report_bool(report, "inVblank", ppu->beam->in_vblank);
     report_bool(report, "oddField", ppu->beam->field);
     describe_registers(ppu, report);

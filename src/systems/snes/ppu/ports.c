@@ -1,5 +1,6 @@
 /* Ports $2100-$213F, under the names that fullsnes gives them. */
 #include "machine/probe.h"
+#include "systems/snes/events.h"
 #include "systems/snes/ppu/sprites.h"
 
 /* clang-format off */
@@ -26,6 +27,12 @@ ALWAYS_INLINE void store(snes_ppu_t *ppu, const memory_t *memory, unsigned offse
     memory->bytes[offset] = value;
 }
 
+static void report_busy(const snes_ppu_t *ppu, unsigned reg, uint8_t value) {
+    if (probe_wants_event(ppu->machine, SNES_EVENT_PPU_BUSY))
+        probe_event(ppu->machine, SNES_EVENT_PPU_BUSY, EVENT_NOW, 0x2100 + reg, value,
+                    "%s written while the PPU renders", reg == OAMDATA ? "OAM" : "VRAM");
+}
+
 /* VRAM. */
 
 /* Remapping rotates the low 8, 9 or 10 bits left by three, so that rows of a bitmap land in tiles. */
@@ -39,7 +46,10 @@ ALWAYS_INLINE unsigned vram_offset(const snes_ppu_t *ppu) {
 }
 
 ALWAYS_INLINE void write_vram(snes_ppu_t *ppu, bool high, uint8_t value, unsigned traits) {
-    if (!is_drawing(ppu)) store(ppu, ppu->vram, vram_offset(ppu) + high, value, traits);
+    if (UNLIKELY(is_drawing(ppu)))
+        report_busy(ppu, VMDATAL + high, value);
+    else
+        store(ppu, ppu->vram, vram_offset(ppu) + high, value, traits);
     if (high == ppu->vram_increment_on_high_byte) ppu->vram_address += ppu->vram_increment_value;
 }
 
@@ -81,6 +91,7 @@ ALWAYS_INLINE void store_oam(snes_ppu_t *ppu, unsigned offset, uint8_t value, un
 static void write_oam(snes_ppu_t *ppu, uint8_t value, unsigned traits) {
     unsigned offset = oam_offset(ppu);
     bool odd = ppu->internal_oam_address & 1;
+    if (UNLIKELY(is_drawing(ppu))) report_busy(ppu, OAMDATA, value);
     if (!odd) ppu->oam_write_buffer = value;
     if (offset >= OAM_HIGH_TABLE) {
         store_oam(ppu, offset, value, traits);
