@@ -3,7 +3,7 @@
 #include "analysis/history_search.h"
 #include "base/text.h"
 
-enum { IDLE_STEPS = 32, LAST_PART_OF_FRAME = 100 };
+enum { IDLE_STEPS = 128, LAST_PART_OF_FRAME = 28 };
 
 typedef struct {
     uint64_t from_power_on, recent, ahead;
