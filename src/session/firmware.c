@@ -85,12 +85,16 @@ typedef struct {
     firmware_search_t *search;
     bool opens_archives;
     size_t files_seen;
-    const char *archive;
 } walk_t;
 
+typedef struct {
+    firmware_search_t *search;
+    const char *archive;
+} offer_t;
+
 static void offer_member(void *context, const uint8_t *bytes, size_t size) {
-    const walk_t *walk = context;
-    firmware_offer(walk->search, (image_t){bytes, size}, walk->archive);
+    const offer_t *offer = context;
+    firmware_offer(offer->search, (image_t){bytes, size}, offer->archive);
 }
 
 static bool is_complete(const firmware_search_t *search) {
@@ -105,8 +109,8 @@ static void search_file(walk_t *walk, const char *path, size_t size) {
     failure_t unreadable; /* what cannot be read simply does not have it */
     if (!archive && !wants_size(walk->search, size, false) && !wants_size(walk->search, size, true)) return;
     if (!file_read(path, LARGEST_MEDIA_FILE, &file, &unreadable)) return;
-    walk->archive = path;
-    if (archive) archive_visit(file.bytes, file.size, LARGEST_DUMP, offer_member, walk);
+
+    if (archive) archive_visit(file.bytes, file.size, LARGEST_DUMP, offer_member, &(offer_t){walk->search, path});
     firmware_offer(walk->search, (image_t){file.bytes, file.size}, path);
     buffer_free(&file);
 }

@@ -16,7 +16,7 @@ static void append_row(buffer_t *text, const screen_text_t *screen, int row, con
     }
 }
 
-static void trim_end(buffer_t *text, char blank) {
+static void trim_end(buffer_t *text, uint8_t blank) {
     while (text->size && text->bytes[text->size - 1] == blank) buffer_truncate(text, text->size - 1);
 }
 

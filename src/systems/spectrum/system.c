@@ -13,8 +13,8 @@
 static const system_option_t options_128k[] = {COMMON_OPTIONS, {0}};
 static const system_option_t options_48k[] = {
     COMMON_OPTIONS,
-    [OPTION_ISSUE] = {"issue", "The circuit board: a few early games need the EAR bit of issue 2", CHOICES("3", "2"), true},
-    [OPTION_AY] = {"ay", "An AY sound interface on the 128K's ports", CHOICES("off", "on"), true},
+    [OPTION_ISSUE] = {"issue", "The circuit board: a few early games need the EAR bit of issue 2", CHOICES("3", "2"), .live = true},
+    [OPTION_AY] = {"ay", "An AY sound interface on the 128K's ports", CHOICES("off", "on"), .live = true},
     {0},
 };
 
