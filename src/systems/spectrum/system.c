@@ -5,7 +5,7 @@
 /* clang-format off */
 #define CHOICES(...) (const char *const[]){__VA_ARGS__, NULL}
 #define COMMON_OPTIONS \
-    [OPTION_REGION] = {"region", "The television standard, which is always PAL", CHOICES("auto", "pal"), false}, \
+    [OPTION_REGION] = {"region", "The television standard, which is always PAL", CHOICES("auto", "pal"), .live = false}, \
     [OPTION_KEMPSTON] = {"kempston", "A Kempston joystick interface, for the pad's buttons", CHOICES("on", "off"), .live = true}, \
     [OPTION_FAST_LOAD] = {"fastLoad", "The ROM's routine loads a block of tape at once", CHOICES("on", "off"), .live = true}, \
     [OPTION_AUTO_PLAY] = {"autoPlay", "The tape plays while a loader listens, and only then", CHOICES("on", "off"), .live = true}
