@@ -86,8 +86,10 @@ static stop_reason_t run_program(call_t *call) {
     stop_reason_t reason = typist_type(&typist);
     typist_free(&typist);
     unsigned at_rest = 1u << BASIC_AT_PROMPT | 1u << BASIC_AT_MENU | 1u << BASIC_AWAITING_INPUT;
-    return reason == STOP_DONE ? await_status(call, at_rest, arg_int(call->args, "maxFrames", USUAL_RUN_FRAMES))
-                               : reason;
+    if (reason == STOP_DONE) reason = await_status(call, at_rest, arg_int(call->args, "maxFrames", USUAL_RUN_FRAMES));
+    if (reason != STOP_DONE || !(at_rest >> status_of(call->machine) & 1)) return reason;
+    /* The beam has yet to show what was drawn last. */
+    return stepping_run(call, &(run_t){PICTURE_FRAMES, .frames_before = stepping_frames_done(call)});
 }
 
 static json_t *load_and_run(call_t *call, const buffer_t *program) {

@@ -174,6 +174,13 @@ class Basic(ComputerTest):
         reply = self.call("run_basic", program="10 PRINT 77*2")
         self.assertEqual((reply["finished"], "154" in reply["text"]), (True, True))
 
+    def test_the_picture_shows_the_programs_last_stroke(self):
+        self.call("load_rom", system="bbc-b")
+        self.call("run_basic", program="MODE 1:VDU 23,1,0;0;0;0;:MOVE 0,0:MOVE 900,0:PLOT 85,600,900")
+        first = self.png()
+        self.advance(10)
+        self.assertTrue(self.png() == first)
+
     def stored_program(self, system):
         if system.startswith("bbc"):
             start, end = self.byte(0x18) << 8, int.from_bytes(self.read(0x12, 2), "little")

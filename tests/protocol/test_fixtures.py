@@ -8,13 +8,13 @@ class Fixtures(ServerTest):
     def test_states(self):
         # Each was saved in the middle of frame 210, after C0 FF EE was written to work RAM at 1000.
         states = sorted(FIXTURES.glob("*.mss"))
-        self.assertGreaterEqual(len(states), 5)
+        self.assertGreaterEqual(len(states), 11)
         for path in states:
             with self.subTest(state=path.name):
                 self.call("load_rom", path=f"builtin:{path.stem.rsplit('-', 1)[0]}-demo")
                 self.assertEqual(self.call("load_state_file", path=str(path), requireRomMatch=False)["frame"], 210)
                 self.assertEqual(self.read(1000, 3, type="workRam").hex(), "c0ffee")
-                self.assertGreater(len(self.picture().colours()), 6)
+                self.assertGreater(len(self.picture().colours()), 4 if path.name.startswith("bbc") else 6)
                 self.assertEqual(self.call("advance_frame")["frame"], 211)
 
     def test_a_recording(self):
@@ -24,3 +24,11 @@ class Fixtures(ServerTest):
         self.call("load_rom", path="builtin:snes-demo")
         reply = self.call("play_input_file", path=str(FIXTURES / "recording-1.json"), requireRomMatch=False)
         self.assertEqual((reply["framesAdvanced"], self.byte("player_x"), self.byte("lives")), (55, start + 20, 7))
+
+    def test_the_disk_and_the_tape_in_a_state(self):
+        self.call("load_rom", path="builtin:bbc-b-demo", saveStatePath=str(FIXTURES / "bbc-b-1.mss"), requireRomMatch=False)
+        self.call("edit_disk", saveAs="kept.ssd")
+        self.assertEqual((self.results / "kept.ssd").read_bytes()[32 * 256 :][:3].hex(), "c0ffee")
+        self.call("load_rom", path="builtin:spectrum-48k-demo", saveStatePath=str(FIXTURES / "spectrum-48k-1.mss"), requireRomMatch=False)
+        self.call("eject_media", saveAs="kept.tap")
+        self.assertEqual((self.results / "kept.tap").read_bytes()[3:6].hex(), "c0ffee")
