@@ -25,7 +25,7 @@ typedef struct {
     bool shows_progress;
     char *script;     /* its name, once it is loaded */
     bool script_over; /* it has asked to stop, or failed */
-    bool passed, killed;
+    bool passed, exited, killed;
     bool broken;     /* vblank could not go on */
     failure_t fault; /* what the game did wrong; its code is NULL while there is nothing */
 } job_t;
@@ -92,6 +92,8 @@ static bool has_any(const char *line, const json_t *texts) {
 static bool on_log(void *context, const hit_t *hit) {
     job_t *job = context;
     bool fails = has_any(hit->text, json_object_get(job->flags->given, "fail"));
+    job->exited |= !strcmp(hit->source, "exit");
+    if (job->exited) return debugger_stop_at(&job->slot->debugger, STOP_CONDITION, hit, 0);
     if (job->passed || (!fails && !has_any(hit->text, json_object_get(job->flags->given, "pass")))) return false;
     if (fails && !job->fault.code) failure_set(&job->fault, "failed", "The log says: %s", hit->text);
     job->passed = !job->fault.code;
@@ -155,7 +157,7 @@ static bool is_over(void *context) {
     job_t *job = context;
     stop_reason_t reason = job->slot->debugger.stop.reason;
     job->script_over |= job->script && (reason == STOP_SCRIPT_DONE || reason == STOP_ERROR) && !out_of_time(job);
-    return job->passed || job->script_over || (job->total >= 0 && frames_done(job) >= job->total) ||
+    return job->passed || job->exited || job->script_over || (job->total >= 0 && frames_done(job) >= job->total) ||
            command_interrupted() || out_of_time(job);
 }
 
@@ -194,7 +196,7 @@ static void run_frames(job_t *job) {
 
 /* The exit status, as far as the game decides it. */
 static int judge(job_t *job) {
-    bool complete = job->passed || job->script_over || frames_done(job) == job->total;
+    bool complete = job->passed || job->exited || job->script_over || frames_done(job) == job->total;
     if (job->fault.code || job->broken) return EXIT_FAILURE;
     if (!complete && out_of_time(job)) {
         failure_set(&job->fault, "timeout", "The time-out of %g s has run out.",

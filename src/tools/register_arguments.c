@@ -43,7 +43,8 @@ bool register_argument(call_t *call, const processor_t *cpu, const char *name, j
     int index = processor_find_register(cpu, name);
     /* What replies add to the registers is ignored, so that a `cpu` object can be sent back. */
     if (index < 0)
-        return text_has_word("psFlags pcHex pcBank pcLabel pcPrgOffset pcWramOffset pcSramOffset pcAbsType pcAbsOffset",
+        return text_has_word("psFlags pcHex pcBank pcLabel pcPrgOffset pcWramOffset pcSramOffset pcAbsType pcAbsOffset "
+                             "pcSource pcSourceText",
                              name) ||
                no_such_register(call, cpu, name);
     uint64_t value;

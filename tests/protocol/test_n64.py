@@ -1,5 +1,7 @@
 """The debugger on a 64-bit CPU with a TLB, delay slots and threads: roms/n64/tests/threads.s."""
-from harness import ROMS, ServerTest
+import subprocess
+
+from harness import ROMS, VBLANK, ServerTest
 
 MAPPED = 0x00400000  # where the TLB shows the variables
 VARIABLES = 0x80002000
@@ -96,6 +98,14 @@ class Debugging(ServerTest):
         self.advance(1)
         self.assertEqual(self.read("wide", 8), bytes.fromhex("1122ABCD556677EF"))
         self.refused("invalid_cheat", "edit_cheats", add=[{"code": "D0002002 0001"}])
+
+    def test_an_emux_exit_ends_a_run(self):
+        rom = (ROMS / "n64-threads.z64").read_bytes()
+        (self.folder / "exit.z64").write_bytes(rom.replace(bytes.fromhex("42800025"), bytes.fromhex("4200006C")))
+        for flags, status in [([], 0), (["--pass=never said"], 1)]:
+            done = subprocess.run([VBLANK, "run", "exit.z64", "--homebrew", "--frames=500", *flags], cwd=self.folder, env=self.environment, capture_output=True, text=True)
+            self.assertEqual(done.returncode, status, done.stderr)
+            self.assertRegex(done.stdout, r"Ran \d frames")
 
     def test_emux_needs_its_option_and_the_interpreter_is_no_part_of_the_state(self):
         self.advance(2)

@@ -105,7 +105,7 @@ void n64_emux(vr4300_t *cpu, uint32_t word) {
     case XLOGREGS: log_registers(board, code & 3, (uint32_t)*first); break;
     case XHEXDUMP: log_memory(board, (uint32_t)*first, length); break;
     case XIOCTL:
-        if (code == IOCTL_EXIT) probe_log(cpu->machine, "emux", "The program asks to exit");
+        if (code == IOCTL_EXIT) probe_log(cpu->machine, "exit", "The program asks to exit");
         if (code == IOCTL_PAUSE) probe_halt(cpu->processor, "emux pause");
         break;
     default: break;
