@@ -20,7 +20,7 @@ const memory_t *state_entry_memory(const machine_t *machine, size_t entry) {
 spans_t spans_of_hardware(const machine_t *machine) {
     spans_t spans = {0};
     for (size_t i = 0; i < machine->state.count; i++)
-        if (machine->state.items[i].kind == STATE_HARDWARE)
+        if (machine->state.items[i].kind == STATE_HARDWARE && !machine->state.items[i].buffer)
             LIST_ADD(&spans, (span_t){i, 0, machine->state.items[i].size});
     return spans;
 }
