@@ -24,13 +24,15 @@ enum {
 };
 
 static const char instructions[] =
-    "vblank runs retro consoles and lets you see inside them. Start with load_rom (list_systems names built-in demos "
+    "vblank runs retro consoles and home computers and lets you see inside them. Start with load_rom (list_systems "
+    "names built-in demos "
     "that "
     "need no file). Machines stand still between calls and are deterministic: move time with advance_frame, set_input, "
     "play_input or run_until, and pass screenshot: true to see the result. Addresses may be $7E0010, 80:8000 or a "
     "label; "
     "bare digits are decimal. To find a variable use filter_memory; to learn who changed it use find_last_write, which "
-    "needs no breakpoint; rewind and step_back undo time. Many more tools (traces, profiler, cheats, recordings, "
+    "needs no breakpoint; rewind and step_back undo time. Many more tools (run_basic, mount_media, diagnose, assemble, "
+    "traces, profiler, cheats, recordings, "
     "slots, "
     "sprites, Lua) are not listed: find them with search_tools and call them with execute_tool.";
 
