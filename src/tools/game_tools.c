@@ -3,6 +3,7 @@
 #include "debug/rom_changes.h"
 #include "session/run.h"
 #include "session/state_file.h"
+#include "systems/table.h"
 #include "tools/drives.h"
 #include "tools/machine_report.h"
 #include "tools/notes.h"
@@ -87,7 +88,9 @@ static json_t *gather_options(call_t *call, const game_t *old) {
 
 /* `saved_options` is as in a state's header, and is cut up; it may be NULL. */
 static bool read_game(call_t *call, load_t *load, char *saved_options) {
-    bool again = load->reload || (load->restore && !arg_given(call->args, "path") && !arg_given(call->args, "system"));
+    const system_t *named = system_find(arg_text(call->args, "system", ""));
+    bool names_what_to_start = arg_given(call->args, "path") || (named && named->keyboard);
+    bool again = load->reload || (load->restore && !names_what_to_start);
     const game_t *old = again && load->slot ? load->slot->game : NULL;
     bool same_file = old && !arg_given(call->args, "path");
     if (!old && !arg_given(call->args, "path") && !arg_given(call->args, "system"))

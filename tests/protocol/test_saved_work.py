@@ -201,6 +201,12 @@ class Restore(ServerTest):
         self.call("revert_rom_changes")
         self.assertEqual(self.restore()["savedWork"]["parts"], ["state", "codeDataLog"])
 
+    def test_restore_with_a_consoles_name_and_no_path_takes_the_slots_game(self):
+        self.call("load_rom", path="builtin:nes-demo")
+        self.call("edit_labels", add=[{"name": "mine", "address": 0x300}])
+        self.assertEqual(self.call("load_rom", system="nes", restore=True)["path"], "builtin:nes-demo")
+        self.assertEqual(self.address_of("mine"), 0x300)
+
     def test_a_clone_saves_beside_its_source(self):
         self.call("load_rom", path=DEMO)
         self.work()
