@@ -29,7 +29,6 @@ typedef struct {
 
 static uint64_t get(const processor_t *cpu, int index) { return cpu->model->get(cpu->core, index); }
 static void set(processor_t *cpu, int index, uint64_t value) { cpu->model->set(cpu->core, index, value); }
-static uint64_t cycles_of(const processor_t *cpu) { return machine_timing(cpu->machine).cpu_cycles[cpu->index]; }
 
 /* The register and the bit that let interrupts in. */
 typedef struct {
@@ -66,7 +65,7 @@ static void forget_last_writes(caller_t *caller) {
 }
 
 static void note_cycles(caller_t *caller) {
-    caller->routine->cycles = cycles_of(caller->cpu) - caller->first_cycle;
+    caller->routine->cycles = processor_cycles(caller->cpu) - caller->first_cycle;
     caller->routine->master_cycles = caller->cpu->machine->cycle - caller->first_master_cycle;
 }
 
@@ -79,7 +78,7 @@ static bool on_instruction(void *context, const hit_t *hit) {
     if (!links && stack != caller->stack && !stack_has_risen(caller, caller->stack, caller->stack_mask / 2))
         forget_last_writes(caller);
     if (!routine->instructions) {
-        caller->first_cycle = cycles_of(cpu);
+        caller->first_cycle = processor_cycles(cpu);
         caller->first_master_cycle = cpu->machine->cycle;
     }
     note_cycles(caller);
@@ -139,7 +138,7 @@ static void step(caller_t *caller) {
     processor_t *cpu = caller->cpu;
     const cpu_model_t *model = cpu->model;
     const int indexes[] = {model->pc, model->stack_pointer, model->flags, find_mask(cpu).index};
-    uint64_t before[COUNT_OF(indexes)], cycles = cycles_of(cpu), master_cycles = cpu->machine->cycle;
+    uint64_t before[COUNT_OF(indexes)], cycles = processor_cycles(cpu), master_cycles = cpu->machine->cycle;
     for (size_t i = 0; i < COUNT_OF(indexes); i++) before[i] = indexes[i] < 0 ? 0 : get(cpu, indexes[i]);
     size_t writes_kept = caller->routine->writes.count;
     uint64_t write_count = caller->routine->write_count;
@@ -152,7 +151,7 @@ static void step(caller_t *caller) {
     cpu->call_depth = processor_call_depth(cpu);
     caller->routine->writes.count = writes_kept;
     caller->routine->write_count = write_count;
-    caller->first_cycle += cycles_of(cpu) - cycles;
+    caller->first_cycle += processor_cycles(cpu) - cycles;
     caller->first_master_cycle += cpu->machine->cycle - master_cycles;
 }
 
@@ -195,7 +194,8 @@ stop_reason_t routine_call(slot_t *slot, routine_call_t *routine, control_t *con
     int link = model->links_calls ? processor_find_register(cpu, "ra") : -1;
     uint64_t linked = link < 0 ? 0 : get(cpu, link);
     for (size_t i = 0; i < model->register_count; i++) LIST_ADD(&routine->registers_before, get(cpu, (int)i));
-    caller_t caller = {routine, shadow, cpu, .first_cycle = cycles_of(cpu), .first_master_cycle = machine->cycle};
+    caller_t caller = {routine, shadow, cpu, .first_cycle = processor_cycles(cpu),
+                       .first_master_cycle = machine->cycle};
     enter(&caller);
     listen(&caller);
     stop_reason_t reason = STOP_NONE;

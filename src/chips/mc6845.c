@@ -48,11 +48,6 @@ uint8_t mc6845_read(const mc6845_t *crtc) {
     return crtc->selected >= CRTC_START_HIGH && crtc->selected < CRTC_REGISTERS ? crtc->registers[crtc->selected] : 0;
 }
 
-void mc6845_strobe_pen(mc6845_t *crtc) {
-    crtc->registers[CRTC_PEN_HIGH] = crtc->address >> 8;
-    crtc->registers[CRTC_PEN_LOW] = crtc->address;
-}
-
 /* 1 where each field shows every other raster. */
 static unsigned raster_shift(const mc6845_t *crtc) {
     return (crtc->registers[CRTC_MODE] & INTERLACE_VIDEO) == INTERLACE_VIDEO;

@@ -63,7 +63,6 @@ extern const char *const mc6845_register_names[CRTC_REGISTERS];
 static inline void mc6845_select(mc6845_t *crtc, uint8_t value) { crtc->selected = value & 31; }
 void mc6845_write(mc6845_t *crtc, uint8_t value);
 uint8_t mc6845_read(const mc6845_t *crtc);
-void mc6845_strobe_pen(mc6845_t *crtc);
 
 /* Runs from 1 to `most` ticks. */
 mc6845_span_t mc6845_step(mc6845_t *crtc, uint64_t most);

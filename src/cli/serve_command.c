@@ -1,22 +1,17 @@
 /* Serving: MCP on stdio or on HTTP, and the viewer beside either. */
 #include "cli/serve_command.h"
 
+#include "base/ending_signals.h"
 #include "base/roots.h"
 #include "cli/commands.h"
 #include "mcp/http_transport.h"
 #include "mcp/stdio_transport.h"
 #include "remote/viewer.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { USUAL_MCP_PORT = 7777, USUAL_VIEWER_PORT = 7780 };
-
-static int signal_pipe[2];
 
 typedef struct {
     server_t *server;
@@ -96,28 +91,8 @@ static int open_port(service_t *service, const flags_t *flags) {
     return shared || arg_given(flags->given, "viewer") ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static void note_signal(int number) {
-    int saved = errno;
-    ssize_t written = write(signal_pipe[1], &(char){(char)number}, 1);
-    (void)written; /* a full pipe has ended the wait already */
-    errno = saved;
-}
-
-/* Under nohup, SIGHUP stays ignored. */
-static void catch_ending_signals(void) {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-    if (pipe(signal_pipe) != 0) abort();
-    fcntl(signal_pipe[1], F_SETFL, O_NONBLOCK);
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        struct sigaction old;
-        sigaction(endings[i], NULL, &old);
-        if (endings[i] != SIGHUP || old.sa_handler != SIG_IGN)
-            sigaction(endings[i], &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART}, NULL);
-    }
-}
-
-static void wait_for_signal(void) {
-    while (poll(&(struct pollfd){.fd = signal_pipe[0], .events = POLLIN}, 1, -1) <= 0) continue;
+static void wait_for_signal(int signals) {
+    while (poll(&(struct pollfd){.fd = signals, .events = POLLIN}, 1, -1) <= 0) continue;
 }
 
 static void end_calls(void *context) {
@@ -129,7 +104,7 @@ int serve_until_ended(server_t *server, const flags_t *flags) {
     const settings_t *settings = &server->session.settings;
     server->shared = arg_given(flags->given, "mcp-http");
     if (!confine_paths(server, flags)) return EXIT_USAGE;
-    if (server->shared) catch_ending_signals();
+    int signals = server->shared ? ending_signals_catch(true) : -1;
     service_t service = {.server = server};
     scheduler_init(&service.scheduler, server);
     protocol_init(&service.hub, &service.scheduler, (output_t){0});
@@ -142,7 +117,7 @@ int serve_until_ended(server_t *server, const flags_t *flags) {
     if (status == EXIT_SUCCESS && !command_open_gdb(server, flags, &gdb)) status = EXIT_FAILURE;
     if (gdb) gdb_server_start(gdb);
     if (status == EXIT_SUCCESS && server->shared)
-        wait_for_signal();
+        wait_for_signal(signals);
     else if (status == EXIT_SUCCESS)
         stdio_serve(&service.scheduler);
 

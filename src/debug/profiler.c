@@ -57,10 +57,8 @@ static void leave(profiler_t *profiler, bool returned) {
     function->whole_cycles += call->cycles;
 }
 
-static uint64_t clock_of(const processor_t *cpu) { return machine_timing(cpu->machine).cpu_cycles[cpu->index]; }
-
 void profiler_catch_up(profiler_t *profiler, const processor_t *cpu) {
-    uint64_t now = clock_of(cpu), cycles = now - MIN(profiler->clock, now);
+    uint64_t now = processor_cycles(cpu), cycles = now - MIN(profiler->clock, now);
     open_call_t *call = &profiler->open[profiler->open_count - 1];
     call->cycles += cycles;
     profiler->functions.items[call->function].exclusive += cycles;
@@ -79,7 +77,7 @@ void profiler_time_jumped(profiler_t *profiler, const processor_t *cpu) {
     if (!profiler->functions.count)
         LIST_ADD(&profiler->functions, (profiled_function_t){.place = PLACE_NONE, .kind = CALL_RESET});
     take_up_stack(profiler, cpu, cpu->call_depth);
-    profiler->clock = clock_of(cpu);
+    profiler->clock = processor_cycles(cpu);
 }
 
 static bool on_hit(void *context, const hit_t *hit) {

@@ -40,7 +40,7 @@ char *zxtl_finish(zxtl_t *zxtl, char *out) {
     const uint8_t *bytes = decoded->bytes;
     char text[DISASSEMBLY_TEXT_SIZE];
     disassembly_text(decoded, NULL, text);
-    unsigned cycle = machine_timing(cpu->machine).cpu_cycles[cpu->index] % CYCLE_COLUMN_LIMIT;
+    unsigned cycle = processor_cycles(cpu) % CYCLE_COLUMN_LIMIT;
     out += snprintf(out, LONGEST_START, "%c %7u %5u %02X %02X %02X %02X %-20.20s", zxtl->reached_by_jump ? '*' : ' ',
                     cycle, decoded->address, bytes[0], bytes[1], bytes[2], bytes[3], text);
     for (size_t i = 0; i < COUNT_OF(columns); i++) out = put_register(out, cpu, columns[i].name, columns[i].as_bytes);

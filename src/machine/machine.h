@@ -161,6 +161,9 @@ static inline uint32_t processor_pc(const processor_t *cpu) {
 static inline uint32_t processor_advance(const processor_t *cpu, uint32_t address, uint32_t count) {
     return (address & ~cpu->model->pc_wrap) | ((address + count) & cpu->model->pc_wrap);
 }
+static inline uint64_t processor_cycles(const processor_t *cpu) {
+    return machine_timing(cpu->machine).cpu_cycles[cpu->index];
+}
 static inline uint8_t processor_mode(const processor_t *cpu) {
     return cpu->model->mode ? cpu->model->mode(cpu->core) : 0;
 }

@@ -1,12 +1,11 @@
 #include "mcp/stdio_transport.h"
 
+#include "base/ending_signals.h"
 #include "mcp/protocol.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -27,15 +26,8 @@ typedef struct {
     size_t to_discard; /* of a message that is too large; SIZE_MAX for the rest of its line */
 } transport_t;
 
-/* Signals and the `stop` tool end the wait for input through this pipe. */
-static int wake_pipe[2];
-
-static void wake(int signal_number) {
-    int saved = errno;
-    ssize_t written = write(wake_pipe[1], &(char){(char)signal_number}, 1);
-    (void)written; /* a full pipe has woken the reader already */
-    errno = saved;
-}
+/* Signals and the `stop` tool end the wait for input through this descriptor. */
+static int endings;
 
 static bool write_all(struct iovec *parts, int count) {
     while (count) {
@@ -61,7 +53,7 @@ static void send_message(void *context, const char *text, size_t size) {
     pthread_mutex_lock(&transport->write_lock);
     if (!write_all(parts, COUNT_OF(parts))) transport->output_closed = true;
     pthread_mutex_unlock(&transport->write_lock);
-    if (transport->output_closed || transport->connection.server->stopping) wake(0);
+    if (transport->output_closed || transport->connection.server->stopping) ending_signals_wake(0);
 }
 
 static bool has_room(void *context) {
@@ -151,7 +143,7 @@ static void take_messages(transport_t *transport) {
 /* False when it was woken, true at the end of the input. */
 static bool read_until_end(transport_t *transport) {
     for (;;) {
-        struct pollfd sources[] = {{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = wake_pipe[0], .events = POLLIN}};
+        struct pollfd sources[] = {{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = endings, .events = POLLIN}};
         if (poll(sources, COUNT_OF(sources), -1) < 0) continue;
         if (sources[1].revents) return false;
         size_t kept = transport->input.size;
@@ -169,16 +161,12 @@ static void wait_for_queued_calls(scheduler_t *scheduler) {
     bool from_file = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode);
     int64_t give_up_ns = from_file ? INT64_MAX : clock_now_ns() + GRACE_AFTER_EOF_NS;
     while (!scheduler_is_idle(scheduler) && clock_now_ns() < give_up_ns)
-        if (poll(&(struct pollfd){.fd = wake_pipe[0], .events = POLLIN}, 1, 1) > 0) return;
+        if (poll(&(struct pollfd){.fd = endings, .events = POLLIN}, 1, 1) > 0) return;
 }
 
 void stdio_serve(scheduler_t *scheduler) {
     server_t *server = scheduler->server;
-    if (pipe(wake_pipe) != 0) abort();
-    fcntl(wake_pipe[1], F_SETFL, O_NONBLOCK);
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        sigaction(endings[i], &(struct sigaction){.sa_handler = wake, .sa_flags = SA_RESTART}, NULL);
+    endings = ending_signals_catch(false);
 
     transport_t transport = {0};
     pthread_mutex_init(&transport.write_lock, NULL);

@@ -1,6 +1,6 @@
 /* Buttons. What a script sets lasts until the next poll, at the end of the frame; then the port is the player's again.
  * The journal's action carries the player's buttons as its `value`, so that they are known after a rewind too. */
-#include "base/text.h"
+#include "machine/button_names.h"
 #include "script/host.h"
 
 #include <string.h>
@@ -78,12 +78,6 @@ static int get_input(lua_State *lua) {
     return 1;
 }
 
-static uint32_t mask_of(const system_t *system, const char *name) {
-    for (const button_t *button = system->buttons; button->name; button++)
-        if (text_has_word(button->name, name) || text_has_word(button->aliases, name)) return button->mask;
-    return 0;
-}
-
 /* As in Mesen, keys that the pad lacks are passed over, so that one script can serve several consoles. */
 static int set_input(lua_State *lua) {
     script_t *script = api_script(lua);
@@ -94,7 +88,8 @@ static int set_input(lua_State *lua) {
     for (lua_pushnil(lua); lua_next(lua, 1); lua_pop(lua, 1)) {
         if (lua_type(lua, -2) != LUA_TSTRING) return luaL_argerror(lua, 1, "a table like {a = true} expected");
         bool down = lua_type(lua, -1) == LUA_TNUMBER ? lua_tonumber(lua, -1) != 0 : lua_toboolean(lua, -1);
-        *(down ? &pressed : &released) |= mask_of(host->slot->machine->system, lua_tostring(lua, -2));
+        const button_t *button = buttons_find(host->slot->machine->system, lua_tostring(lua, -2));
+        if (button) *(down ? &pressed : &released) |= button->mask;
     }
     if (host->muted) return 0;
     port_override_t *override = &host->ports[port];

@@ -95,8 +95,6 @@ static stop_reason_t await(call_t *call, bool for_program) {
     return run_frames(call, (run_t){LONGEST_WAIT_FRAMES, .check = check_readiness, .context = &for_program}, true);
 }
 
-stop_reason_t typist_await_keyboard(call_t *call) { return await(call, false); }
-
 /* A start-up menu would ignore the text, and take its ENTER for a choice. */
 static stop_reason_t leave_menu(call_t *call) {
     const basic_service_t *basic = call->machine->system->basic;

@@ -20,7 +20,5 @@ void typist_free(typist_t *typist);
 
 /* Presses the keys that bring BASIC's prompt nearer. The caller runs on afterwards. */
 stop_reason_t typist_head_for_prompt(call_t *call);
-/* Runs while a key would be lost. */
-stop_reason_t typist_await_keyboard(call_t *call);
 
 bool system_has_keyboard(const system_t *system);

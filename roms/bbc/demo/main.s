@@ -76,25 +76,7 @@ leave_handler:
 nmi_handler:
     rti
 
-add_points:
-    clc
-    adc score
-    sta score
-    bcc :+
-    inc score + 1
-:   rts
-
-keep_high_score:
-    lda score
-    cmp high_score
-    lda score + 1
-    sbc high_score + 1
-    bcc :+
-    lda score
-    sta high_score
-    lda score + 1
-    sta high_score + 1
-:   rts
+.include "score6502.inc"
 
 never_called:
     lda #99

@@ -21,7 +21,7 @@ static bool all_zero(const uint8_t *bytes, size_t size) { return !bytes[0] && !m
 /* For an image that was built with no boot code: what Nintendo's would do. */
 static void load_program(n64_t *board, bool by_reset_button) {
     const uint8_t *rom = board->cartridge.rom->bytes;
-    uint32_t entry = n64_word(rom + ENTRY), address = entry % N64_RDRAM_MOST;
+    uint32_t entry = mips_word(rom + ENTRY), address = entry % N64_RDRAM_MOST;
     if (address < board->rdram_size)
         memcpy(board->rdram + address, rom + N64_BOOT_END, MIN(PROGRAM_SIZE, board->rdram_size - address));
     n64_put_word(board->rdram + OS_TV_TYPE, !board->pal);
@@ -63,8 +63,8 @@ uint32_t n64_boot_checksum(n64_t *board, uint32_t stored) {
     const vr4300_registers_t *r = &board->cpu.r;
     uint32_t at = r->pc & 0x1FFFFFFC;
     if (board->si.boot_ended || at >= PROGRAM_START) return stored;
-    unsigned loaded = mips_rt(n64_word(board->rdram + at));
-    uint32_t next = n64_word(board->rdram + at + 4);
+    unsigned loaded = mips_rt(mips_word(board->rdram + at));
+    uint32_t next = mips_word(board->rdram + at + 4);
     if (next >> 26 != OPCODE_BNE || mips_rt(next) != loaded) return stored;
     uint32_t sum = (uint32_t)r->gpr[mips_rs(next)];
     if (sum != stored)
@@ -81,7 +81,7 @@ bool n64_has_handler(const vr4300_t *cpu, uint32_t vector) {
     uint32_t at = vector & 0x1FFFFFFF;
     if (at >= VECTORS_END || all_zero(board->rdram + at, VECTORS_END - at)) return false;
     const uint8_t *code = board->rdram + at, *rom = board->cartridge.rom->bytes;
-    if (!board->cartridge.cic || !n64_word(code)) return true;
+    if (!board->cartridge.cic || !mips_word(code)) return true;
     for (uint32_t offset = N64_BOOT_CODE; offset < N64_BOOT_END; offset += 4)
         if (!memcmp(rom + offset, code, 4) && !memcmp(rom + offset, code, COMPARED)) return false;
     return true;

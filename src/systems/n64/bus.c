@@ -29,7 +29,7 @@ static uint8_t *sp_memory_word(const n64_t *board, uint32_t address) {
 
 static uint32_t peek_word(const n64_t *board, uint32_t address) {
     if (is_cartridge(address)) return n64_pi_bus_peek(board, address);
-    if (is_sp_memory(address)) return n64_word(sp_memory_word(board, address));
+    if (is_sp_memory(address)) return mips_word(sp_memory_word(board, address));
     switch (device_of(address)) {
     case N64_SP_MEMORY: return n64_sp_peek(board, address);
     case N64_DPC_BASE:

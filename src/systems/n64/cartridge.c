@@ -89,12 +89,12 @@ static void sum_as_boot_code(const uint8_t *rom, uint8_t seed, uint32_t halves[2
     uint32_t start = seed * (seed == SEED_6103 || seed == SEED_6106 ? 0x6C078965u : 0x5D588B65u) + 1;
     uint32_t total = start, carries = start, parity = start, rotated_total = start, mixed = start, chained = start;
     for (uint32_t at = N64_BOOT_END; at < SMALLEST_ROM; at += 4) {
-        uint32_t word = n64_word(rom + at), rotated = word << (word & 31) | word >> (-word & 31);
+        uint32_t word = mips_word(rom + at), rotated = word << (word & 31) | word >> (-word & 31);
         carries += __builtin_add_overflow(total, word, &total);
         parity ^= word;
         rotated_total += rotated;
         mixed ^= mixed > word ? rotated : total ^ word;
-        chained += word ^ (seed == SEED_6105 ? n64_word(rom + TABLE_6105 + (at & 0xFF)) : rotated_total);
+        chained += word ^ (seed == SEED_6105 ? mips_word(rom + TABLE_6105 + (at & 0xFF)) : rotated_total);
     }
     const uint32_t parts[2][3] = {{total, carries, parity}, {rotated_total, mixed, chained}};
     for (int i = 0; i < 2; i++) {
@@ -150,8 +150,8 @@ void n64_cartridge_describe(const machine_t *machine, report_t *report) {
     report_int(report, "version", rom[VERSION]);
     report_int(report, "romSize", cartridge->file_size);
     report_text(report, "byteOrder", cartridge->byte_order == 3 ? "n64" : cartridge->byte_order ? "v64" : "z64");
-    report_format(report, "entryPoint", "%08X", n64_word(rom + ENTRY));
-    report_format(report, "checksum", "%08X%08X", n64_word(rom + CHECKSUM), n64_word(rom + CHECKSUM + 4));
+    report_format(report, "entryPoint", "%08X", mips_word(rom + ENTRY));
+    report_format(report, "checksum", "%08X%08X", mips_word(rom + CHECKSUM), mips_word(rom + CHECKSUM + 4));
     report_text(report, "cic", cartridge->cic ? cartridge->cic->name : "other");
     report_bool(report, "homebrewHeader", has_homebrew_header(rom));
     report_int(report, "rdramSize", board->rdram_size);

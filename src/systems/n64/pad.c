@@ -93,8 +93,8 @@ unsigned n64_pad_answer(n64_t *board, unsigned port, joybus_message_t *message) 
     case READ_BUTTONS:
         report_buttons(pad, message->reply);
         if (probe_wants_event(&board->machine, N64_EVENT_INPUT))
-            probe_event(&board->machine, N64_EVENT_INPUT, EVENT_NOW, port, n64_word(message->reply),
-                        "port %u reads $%08X", port, n64_word(message->reply));
+            probe_event(&board->machine, N64_EVENT_INPUT, EVENT_NOW, port, mips_word(message->reply),
+                        "port %u reads $%08X", port, mips_word(message->reply));
         return 4;
     case READ_PAK:
     case WRITE_PAK: return access_pak(board, port, message, message->sent[0] == WRITE_PAK);

@@ -1,6 +1,7 @@
 /* The board's smaller parts. Registers are known by their physical address and are always read and written whole. */
 #pragma once
 
+#include "cpu/mips/mips.h"
 #include "cpu/vr4300/vr4300.h"
 
 typedef struct n64 n64_t;
@@ -32,10 +33,6 @@ enum {
     BUTTON_CAMERA_LEFT = BUTTON_FIRST_EXTRA << 3,
     BUTTON_CAMERA_RIGHT = BUTTON_FIRST_EXTRA << 4,
 };
-
-static inline uint32_t n64_word(const uint8_t *bytes) {
-    return (uint32_t)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
-}
 
 static inline void n64_put_word(uint8_t *bytes, uint32_t word) {
     for (int i = 0; i < 4; i++) bytes[i] = (uint8_t)(word >> (24 - 8 * i));

@@ -56,7 +56,7 @@ static void exchange(n64_t *board, unsigned channel, uint8_t *frame) {
     if (probe_wants_event(&board->machine, N64_EVENT_JOYBUS))
         probe_event(&board->machine, N64_EVENT_JOYBUS, EVENT_NOW, channel, frame[2],
                     length ? "channel %u, command $%02X: %u bytes, from $%08X" : "channel %u, command $%02X: no reply",
-                    channel, frame[2], length, n64_word(message.reply));
+                    channel, frame[2], length, mips_word(message.reply));
 }
 
 /* Returns how many there were. */
@@ -105,7 +105,7 @@ static void obey_command_byte(n64_si_t *si) {
 
 uint32_t n64_pif_peek(const n64_t *board, uint32_t address) {
     /* The ROM before the RAM is locked once the console has booted. */
-    return (address & 0x7C0) == 0x7C0 ? n64_word(board->si.ram->bytes + (address & (N64_PIF_RAM_SIZE - 4))) : 0;
+    return (address & 0x7C0) == 0x7C0 ? mips_word(board->si.ram->bytes + (address & (N64_PIF_RAM_SIZE - 4))) : 0;
 }
 
 void n64_pif_write(n64_t *board, uint32_t address, uint32_t value) {

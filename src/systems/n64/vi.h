@@ -73,7 +73,6 @@ void n64_vi_reset(n64_t *board);
 bool n64_vi_restored(n64_t *board);
 void n64_vi_alarm(n64_t *board, uint64_t due);
 uint32_t n64_vi_peek(const n64_t *board, uint32_t address);
-static inline uint32_t n64_vi_read(n64_t *board, uint32_t address) { return n64_vi_peek(board, address); }
 void n64_vi_write(n64_t *board, uint32_t address, uint32_t value);
 void n64_vi_describe(const machine_t *machine, report_t *report);
 /* Fills in the beam's position. */

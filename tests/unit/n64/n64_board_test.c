@@ -47,7 +47,7 @@ static const uint8_t *joybus(n64_t *board, unsigned channel, unsigned reply_leng
     return frame + 1;
 }
 
-static uint32_t poll(n64_t *board, unsigned port) { return n64_word(joybus(board, port, 4, BYTES(1)) + 2); }
+static uint32_t poll(n64_t *board, unsigned port) { return mips_word(joybus(board, port, 4, BYTES(1)) + 2); }
 
 static void images_are_known_by_content(void **state) {
     (void)state;
@@ -61,7 +61,7 @@ static void images_are_known_by_content(void **state) {
         n64_t *board = n64_rig_start((image_t){swapped, sizeof swapped}, "expansionPak", "off");
         assert_memory_equal(board->cartridge.rom->bytes, rom, sizeof rom);
         assert_string_equal(board->machine.region, "pal");
-        assert_int_equal(n64_word(board->rdram + 0x318), 4 << 20);
+        assert_int_equal(mips_word(board->rdram + 0x318), 4 << 20);
         n64_rig_write(board, 0x400000, 1);
         assert_int_equal(n64_rig_read(board, 0x400000), 0);
         machine_destroy(&board->machine);
@@ -153,7 +153,7 @@ static void the_controller_pak_is_formatted_and_keeps_blocks(void **state) {
     n64_t *board = n64_rig_create(NULL, NULL);
     assert_memory_equal(joybus(board, 1, 3, BYTES(0)) + 2, "\x05\x00\x01", 3);
     const uint8_t *id = joybus(board, 1, 33, BYTES(2, 0, 0x35)) + 4;
-    assert_int_equal((uint16_t)((n64_word(id + 28) >> 16) + n64_word(id + 28)), 0xFFF2);
+    assert_int_equal((uint16_t)((mips_word(id + 28) >> 16) + mips_word(id + 28)), 0xFFF2);
     uint8_t write[35] = {3, 0x05, 0x00};
     memset(write + 3, 0x80, 32);
     assert_int_equal(joybus(board, 1, 1, write, sizeof write)[36], 0xB8); /* as for the Rumble Pak's well-known probe */
@@ -187,14 +187,14 @@ static void sram_and_flash_are_told_apart_by_use(void **state) {
     n64_rig_put(board, BUFFER, WORDS(0x12345678));
     pi_transfer(board, false, BUFFER, N64_SAVE_CHIP + 0x100, 8);
     pi_transfer(board, true, BUFFER + 8, N64_SAVE_CHIP + 0x100, 8);
-    assert_int_equal(n64_word(board->rdram + BUFFER + 8), 0x12345678);
+    assert_int_equal(mips_word(board->rdram + BUFFER + 8), 0x12345678);
     assert_int_equal(rig_peek(&board->machine, "sram", 0x103), 0x78);
     machine_destroy(&board->machine);
 
     board = n64_rig_create(NULL, NULL);
     cartridge_store(board, FLASH_COMMAND, 0xE1000000);
     pi_transfer(board, true, BUFFER, N64_SAVE_CHIP, 8);
-    assert_int_equal(n64_word(board->rdram + BUFFER), 0x11118001);
+    assert_int_equal(mips_word(board->rdram + BUFFER), 0x11118001);
     cartridge_store(board, FLASH_COMMAND, 0xB4000000);
     pi_transfer(board, false, BUFFER, N64_SAVE_CHIP, 128);
     cartridge_store(board, FLASH_COMMAND, 0xA5000000 | 600);

@@ -118,7 +118,7 @@ static void holding_the_rsp_leaves_the_race_as_it_was(void **state) {
                                      I_TYPE(BEQ, 0, 0, -3), I_TYPE(SW, 1, 2, 0)));
         n64_rig_wait(boards[i], 50000);
     }
-    assert_true(holds > 4000 && n64_word(boards[0]->dmem->bytes) > 100000);
+    assert_true(holds > 4000 && mips_word(boards[0]->dmem->bytes) > 100000);
     assert_int_equal(machine_hash(&boards[0]->machine), machine_hash(&boards[1]->machine));
     machine_destroy(&boards[1]->machine);
 }

@@ -18,7 +18,7 @@ static void set_vi(n64_t *board, n64_vi_register_t index, uint32_t value) {
 }
 static uint32_t half_line(n64_t *board) { return n64_rig_read(board, VI + VI_V_CURRENT * 4); }
 static bool raised(n64_t *board, n64_irq_t line) { return n64_rig_read(board, MI_INTERRUPT) & line; }
-static uint32_t word_at(const n64_t *board, uint32_t address) { return n64_word(n64_rig_ram(board, address)); }
+static uint32_t word_at(const n64_t *board, uint32_t address) { return mips_word(n64_rig_ram(board, address)); }
 
 static void show_320_by_240(n64_t *board, uint32_t control) {
     const uint32_t values[] = {control, BUFFER,     320,        2,          0,          0x03E52239, 525,

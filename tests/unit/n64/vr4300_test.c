@@ -132,7 +132,7 @@ static void the_tlb_maps_and_protects(void **state) {
     n64_rig_put(board, 0x10010, WORDS(1234));
     n64_rig_run(board, WORDS(MTC0(1, 10), MTC0(2, 2), MTC0(3, 3), MTC0(4, 5), TLBWI, I_TYPE(LW, 6, 5, 0x10),
                              I_TYPE(SW, 6, 5, -4), I_TYPE(SW, 6, 5, 0x10)));
-    assert_int_equal(n64_word(n64_rig_ram(board, 0xBFFC)), 1234);
+    assert_int_equal(mips_word(n64_rig_ram(board, 0xBFFC)), 1234);
     assert_int_equal(exception_code(board), EXCEPTION_TLB_MODIFIED);
     assert_int_equal(machine_peek(&board->machine, board->machine.memories, 0x00404013), 1234 & 255);
 
